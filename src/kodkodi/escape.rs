@@ -1,10 +1,10 @@
-//! Spells any text on one line of printable ASCII, for labels and comments.
+//! Spells any text on one line of printable characters, for labels and comments.
 
 /// Writes `\u{hex}` for each character that could end a line or a string, or is not plain.
 pub(super) fn escape(text: &str) -> String {
     let mut escaped = String::new();
     for c in text.chars() {
-        if matches!(c, ' '..='~') && !matches!(c, '"' | '\\') {
+        if c.is_alphanumeric() || (matches!(c, ' '..='~') && !matches!(c, '"' | '\\')) {
             escaped.push(c);
         } else {
             escaped.extend(c.escape_unicode());

@@ -18,7 +18,7 @@ pub(super) enum Integers {
 }
 
 impl Integers {
-    pub(super) const DEFAULT: Self = Self::Wrapping { width: 4 };
+    pub(super) const DEFAULT_WIDTH: usize = 4;
     pub(super) const MAX_WIDTH: usize = 32;
 
     /// The value of the `bit_width` option.

@@ -71,7 +71,7 @@ fn problem(lexer: &mut Lexer) -> Parsed<(Problem, Offset)> {
 
 fn options(lexer: &mut Lexer) -> Parsed<Options> {
     let mut options = Options {
-        integers: Integers::DEFAULT,
+        integers: Integers::Wrapping { width: Integers::DEFAULT_WIDTH },
         timeout: None,
         symmetry_breaking: true,
         delay: Duration::ZERO,
