@@ -1,0 +1,89 @@
+//! A written problem reads back with the same meaning.
+
+use std::time::Duration;
+
+use relfind::kodkodi::{self, Problem};
+use relfind::{BigInt, Bounds, Error, Expr, Formula, IntExpr, Relation, Universe, Variable};
+
+use crate::{holds, indices, problem, reread};
+
+fn graph(name: &str) -> (Relation, Bounds) {
+    let (edge, universe) = (Relation::binary(name), Universe::new(["a", "b", "c"]).unwrap());
+    let mut bounds = Bounds::new(&universe);
+    bounds.between(&edge, universe.pairs([("a", "b")]).unwrap(), universe.all(2).unwrap()).unwrap();
+    (edge, bounds)
+}
+
+#[test]
+fn a_problem_that_needs_no_extension_is_plain() {
+    let (edge, bounds) = graph("edge");
+    let formula =
+        edge.acyclic() & edge.count().equals(2) & Expr::atoms(["b", "a"]).forall(|node| node.join(&edge).one());
+    let expected = "solver: \"DefaultSAT4J\"
+bit_width: 5
+univ: u3
+// A0 is a
+// A1 is b
+// A2 is c
+bounds r0: [{[A0, A1]}, {[A0, A0] # [A2, A2]}]  // edge
+solve ((ACYCLIC(r0)) && ((#(r0)) = 2))
+   && (all [S0 : one (u2@0)] | one (S0 . r0));
+";
+    assert_eq!(kodkodi::write(&Problem::new(formula, bounds)).unwrap(), expected);
+}
+
+#[test]
+fn names_and_labels_stay_text() {
+    let name = "é */ \"\\u{41}\r\nsolve false; /*";
+    let (relation, universe) = (Relation::unary(name), Universe::new([name]).unwrap());
+    let mut bounds = Bounds::new(&universe);
+    bounds.exactly(&relation, universe.all(1).unwrap()).unwrap();
+    let read = reread(&Problem::new(relation.some().labelled(name), bounds));
+    assert_eq!((read.formula.label(), holds(&read)), (Some(name), true));
+}
+
+#[test]
+fn relations_and_variables_with_one_name_stay_apart() {
+    let ((first, mut bounds), second) = (graph("r0"), Relation::binary("r0"));
+    let upper = bounds.upper(&first).unwrap().clone();
+    bounds.at_most(&second, &upper).unwrap();
+    let (x, y) = (Variable::unary("x"), Variable::unary("x"));
+    let differ = Formula::exists([x.one_of(Expr::univ()), y.one_of(Expr::univ())], !x.equals(&y));
+    let read = reread(&Problem::new(first.some() & second.no() & differ, bounds));
+    assert!(holds(&read));
+    assert!(read.bounds.relations().all(|relation| indices(read.bounds.upper(relation).unwrap()) == indices(&upper)));
+}
+
+#[test]
+fn large_integers_and_an_empty_universe_survive() {
+    let (large, (_, mut bounds)) = (BigInt::from(-1) << 200usize, graph("edge"));
+    bounds.tie_integer(large.clone(), "c").unwrap();
+    assert!(holds(&reread(&Problem::new(IntExpr::from(large).to_atom().equals(Expr::atom("c")), bounds))));
+    assert!(holds(&reread(&Problem::new(Expr::univ().no(), Bounds::new(&Universe::new([0; 0]).unwrap())))));
+}
+
+#[test]
+fn options_and_temporal_operators_survive() {
+    let (edge, bounds) = graph("r0");
+    let (f, g) = (edge.prime().no(), edge.one());
+    let future = f.after().always().eventually().until(&g).releases(&f);
+    let mut original = Problem::new(future.before().historically().once().since(&g).triggered(&f), bounds);
+    (original.steps, original.varying, original.symmetry_breaking) = (Some(2..=9), vec![edge], false);
+    (original.timeout, original.delay) = (Some(Duration::from_micros(1500)), Duration::from_secs(1));
+    let read = reread(&original);
+    assert_eq!(read.formula.to_string(), original.formula.to_string());
+    assert_eq!((read.steps, read.varying[0].name(), read.symmetry_breaking), (Some(2..=9), "r0", false));
+    assert_eq!((read.timeout, read.delay), (Some(Duration::from_millis(2)), original.delay));
+    let spelled = problem("univ: u1 solve UNTIL(ONCE(true), no PRIME(univ));").formula;
+    assert_eq!(spelled.to_string(), Formula::from(true).once().until(Expr::univ().prime().no()).to_string());
+}
+
+#[test]
+fn a_faulty_problem_is_not_written() {
+    let (edge, bounds) = graph("edge");
+    let refusal = |formula| kodkodi::write(&Problem::new(formula, bounds.clone())).unwrap_err();
+    assert!(matches!(refusal(Relation::unary("other").no()), Error::UnboundRelation { .. }));
+    assert!(matches!(refusal(Variable::unary("x").no()), Error::EscapedVariable { .. }));
+    assert!(matches!(refusal(Expr::atom("z").no()), Error::UnknownAtom { .. }));
+    assert!(matches!(refusal(edge.equals(Expr::univ())), Error::Operands { .. }));
+}
