@@ -111,6 +111,9 @@ impl<'p, 't> ExpressionParser<'p, 't> {
                 }
                 (left, left_level) = (self.infix(left, symbol, right_level)?, level);
             }
+            if self.lexer.token() == Token::Number && self.lexer.text().starts_with(['+', '-']) {
+                return Err(self.lexer.expected("an operator (one that touches a number is read as its sign)"));
+            }
             Ok(left)
         });
         self.lexer.leave();

@@ -63,7 +63,7 @@ fn problem(lexer: &mut Lexer) -> Parsed<(Problem, Offset)> {
     if lexer.eat("int_bounds") {
         integer_bounds(lexer, &mut sets, integers, &mut bounds)?;
     }
-    let budget = sets.into_budget();
+    let budget = std::mem::take(sets.budget());
     let varying = if lexer.eat("var") { varying(lexer, &relations)? } else { Vec::new() };
     let (formula, solve) = ExpressionParser::new(lexer, &universe, relations, integers, budget).goal()?;
     Ok((Problem { formula, bounds, timeout, symmetry_breaking, delay, steps, varying, position: None }, solve))
@@ -154,6 +154,10 @@ fn bound<'t>(
         lexer.expect(",")?;
         upper = sets.tuple_set(lexer, arity)?;
         lexer.expect("]")?;
+    }
+    if is_pair && !lower.is_empty() {
+        // Checking that the lower bound lies within the upper goes through both, for each relation.
+        listed.iter().try_for_each(|(at, _)| sets.budget().spend(*at, arity, Some(upper.len())))?;
     }
     listed.iter().try_for_each(|(at, relation)| at.blame(bounds.between(relation, &lower, &upper).map(drop)))
 }

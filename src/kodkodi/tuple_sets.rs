@@ -57,8 +57,8 @@ impl<'t> SetParser<'t> {
         }
     }
 
-    pub(super) fn into_budget(self) -> Budget {
-        self.store.budget
+    pub(super) fn budget(&mut self) -> &mut Budget {
+        &mut self.store.budget
     }
 
     /// Any assignments to tuple and tuple-set registers.

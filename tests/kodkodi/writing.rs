@@ -1,10 +1,12 @@
 //! A written problem reads back with the same meaning.
 
+use std::cell::Cell;
 use std::time::Duration;
 
 use relfind::kodkodi::{self, Problem};
-use relfind::{BigInt, Bounds, Error, Expr, Formula, IntExpr, Relation, Universe, Variable};
+use relfind::{BigInt, Bounds, Error, Evaluator, Expr, Formula, IntExpr, Relation, Universe, Variable};
 
+use crate::common::{Random, for_seeds};
 use crate::{holds, indices, problem, reread};
 
 fn graph(name: &str) -> (Relation, Bounds) {
@@ -86,4 +88,37 @@ fn a_faulty_problem_is_not_written() {
     assert!(matches!(refusal(Variable::unary("x").no()), Error::EscapedVariable { .. }));
     assert!(matches!(refusal(Expr::atom("z").no()), Error::UnknownAtom { .. }));
     assert!(matches!(refusal(edge.equals(Expr::univ())), Error::Operands { .. }));
+}
+
+fn random_integer(random: &mut Random, depth: usize, width: usize) -> IntExpr {
+    if depth == 0 {
+        let [a, b] = [(); 2].map(|()| IntExpr::from(random.between(0, 12) as i32 - 4));
+        let hidden = Formula::from(random.chance(50)).then_int(&a, b);
+        return random.pick(&[a, hidden, Expr::iden().count(), Expr::univ().sum()]);
+    }
+    let [a, b] = [depth - 1, random.below(depth)].map(|depth| random_integer(random, depth, width));
+    let arithmetic = [&a + &b, &a - &b, &a * &b, &a / &b, &a % &b, -&a, a.abs(), a.signum()];
+    let bitwise = [&a & &b, &a | &b, &a ^ &b, !&a, &a << (&b % 9), &a << (&b & 3), &a >> (&b & 7), a.wrap(width)];
+    let others = [Expr::univ().sum_by(|_| a.clone()), a.to_atom().sum(), a.to_bits(width).sum()];
+    let value = random.pick(&[&arithmetic[..], &bitwise, &others].concat());
+    if random.chance(20) { value.wrap(width) } else { value }
+}
+
+#[test]
+fn a_chosen_bit_width_changes_no_integer() {
+    let (_, mut bounds) = graph("edge");
+    bounds.tie_integer(-2, "a").unwrap().tie_integer(1, "b").unwrap().tie_integer(4, "c").unwrap();
+    let (instance, plain) = (bounds.least_instance(), Cell::new(0));
+    for_seeds(4000, |seed| {
+        let mut random = Random::new(seed);
+        let (depth, width) = (random.between(1, 3), random.between(3, 7));
+        let integer = random_integer(&mut random, depth, width);
+        let value = Evaluator::new(&instance).integer(&integer).unwrap();
+        // Only an inequality notices a value that wrapped when its literal did too.
+        let is_value = integer.equals(value.clone()) & integer.lt(0).iff(value < BigInt::ZERO);
+        let text = kodkodi::write(&Problem::new(is_value, bounds.clone())).unwrap();
+        assert!(holds(&problem(&text)), "{text}");
+        plain.set(plain.get() + usize::from(!text.contains("exact")));
+    });
+    assert!(plain.get() > 1000, "only {} were written with a numeric width", plain.get());
 }
