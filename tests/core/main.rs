@@ -6,3 +6,4 @@ mod common;
 mod definitions;
 mod depth;
 mod evaluator;
+mod generator;

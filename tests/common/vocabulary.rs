@@ -1,0 +1,156 @@
+//! Random universes, relations and bounds, laid out as models are: classes of atoms, a set for
+//! each class, and fields between the sets. At most `MOST_FREE` tuples are free.
+
+use relfind::{Bounds, Instance, Relation, Result, TupleSet, Universe};
+
+use super::Random;
+
+const MOST_FREE: usize = 12;
+
+const CLASS_SIZES: &[&[usize]] = &[
+    &[1],
+    &[2],
+    &[2],
+    &[3],
+    &[3],
+    &[3],
+    &[3],
+    &[4],
+    &[2, 1],
+    &[2, 2],
+    &[2, 2],
+    &[2, 3],
+    &[3, 2],
+    &[3, 2],
+    &[3, 3],
+    &[2, 2, 2],
+    &[1, 2, 2],
+    &[6],
+    &[9],
+];
+
+/// A relation whose columns are meant to lie in these sets.
+#[derive(Clone)]
+pub struct Field {
+    pub relation: Relation,
+    pub columns: Vec<Relation>,
+}
+
+pub struct Vocabulary {
+    pub bounds: Bounds,
+    /// One for each class of atoms.
+    pub sets: Vec<Relation>,
+    pub fields: Vec<Field>,
+    /// Whether the bounds treat the atoms of a class alike, unless integers are tied to them.
+    is_regular: bool,
+    free_left: usize,
+}
+
+impl Vocabulary {
+    pub fn new(random: &mut Random) -> Result<Self> {
+        let classes = Vec::from_iter(
+            ["A", "B", "C"]
+                .into_iter()
+                .zip(random.pick(CLASS_SIZES))
+                .map(|(name, &size)| (name, Vec::from_iter((0..size).map(|index| format!("{name}{index}"))))),
+        );
+        let mut atoms = Vec::from_iter(classes.iter().flat_map(|(_, atoms)| atoms.clone()));
+        if random.chance(20) {
+            // Interleaves the classes.
+            atoms.sort_by_key(|atom| atom.as_bytes()[1]);
+        }
+        let universe = Universe::new(atoms)?;
+        let mut this = Self {
+            bounds: Bounds::new(&universe),
+            sets: Vec::new(),
+            fields: Vec::new(),
+            is_regular: random.chance(70),
+            free_left: random.pick(&[8, 10, MOST_FREE, MOST_FREE]),
+        };
+        for (name, atoms) in &classes {
+            let (set, atoms) = (Relation::unary(*name), universe.set(atoms.clone())?);
+            if random.chance(if atoms.len() > 4 { 80 } else { 35 }) && atoms.len() <= this.free_left {
+                this.bound(random, &set, atoms)?;
+            } else {
+                this.bounds.exactly(&set, atoms)?;
+            }
+            this.sets.push(set);
+        }
+        for name in &["r", "s", "t", "u"][..random.between(2, 4)] {
+            this.add_field(random, name)?;
+        }
+        if random.chance(if classes.len() > 1 { 40 } else { 12 }) {
+            let values: &[i32] = random.pick(&[&[0, 1, 2][..], &[1, 2, -4], &[-1, 0, 1], &[1, -2, 5], &[3, 1, 0]]);
+            let atoms = &classes[classes.len() - 1].1;
+            // Going round the atoms ties several integers to one.
+            let tied = if random.chance(15) { values.len() } else { atoms.len() };
+            for (&value, atom) in values.iter().zip(atoms.iter().cycle()).take(tied) {
+                this.bounds.tie_integer(value, atom.clone())?;
+            }
+        }
+        Ok(this)
+    }
+
+    pub fn upper(&self, relation: &Relation) -> &TupleSet {
+        self.bounds.upper(relation).unwrap()
+    }
+
+    /// An instance within the bounds.
+    pub fn sample(&self, random: &mut Random) -> Instance {
+        let (mut instance, percent) = (self.bounds.least_instance(), random.pick(&[20, 50, 80]));
+        for relation in self.bounds.relations() {
+            let chosen = self.upper(relation).filter(|_| random.chance(percent));
+            instance.set(relation, chosen.union(self.bounds.lower(relation).unwrap()).unwrap()).unwrap();
+        }
+        instance
+    }
+
+    fn add_field(&mut self, random: &mut Random, name: &str) -> Result<()> {
+        let mut attempts = 0;
+        let (columns, mut upper) = loop {
+            let arity = if attempts < 4 { random.pick(&[1, 2, 2, 2, 2, 2, 2, 3]) } else { random.between(1, 2) };
+            let mut columns = Vec::from_iter((0..arity).map(|_| random.pick(&self.sets)));
+            if let Some(field) = self.fields.last().filter(|_| random.chance(25)) {
+                columns = field.columns.clone();
+            }
+            let mut upper = self.upper(&columns[0]).clone();
+            for column in &columns[1..] {
+                upper = upper.product(self.upper(column))?;
+            }
+            if columns.len() > 1 && random.chance(35) {
+                upper = upper.filter(|tuple| tuple.indices().next() != tuple.indices().last());
+            }
+            attempts += 1;
+            if upper.len() <= self.free_left || attempts == 6 || !self.is_regular && attempts == 2 {
+                break (columns, upper);
+            }
+        };
+        let relation = Relation::nary(name, columns.len());
+        if !self.is_regular && (upper.len() > self.free_left || random.chance(50)) {
+            let within = if random.chance(25) { self.bounds.universe().all(columns.len())? } else { upper };
+            let percent = (100 * random.between(3, 7) / within.len().max(1)).clamp(1, 80);
+            upper = within.filter(|_| random.chance(percent));
+        }
+        if upper.len() <= self.free_left && random.chance(92) {
+            self.bound(random, &relation, upper)?;
+        } else if !self.is_regular || random.chance(30) {
+            self.bounds.exactly(&relation, upper)?;
+        } else {
+            return Ok(());
+        }
+        self.fields.push(Field { relation, columns });
+        Ok(())
+    }
+
+    fn bound(&mut self, random: &mut Random, relation: &Relation, upper: TupleSet) -> Result<()> {
+        let lower = match random.below(10) {
+            0..5 if !self.is_regular => upper.filter(|_| random.chance(25)),
+            0 if upper.arity() > 1 => upper.filter(|tuple| tuple.indices().next() == tuple.indices().last()),
+            // Splits the class in two, each of which is still symmetric.
+            0 | 1 if upper.arity() == 1 => upper.filter(|tuple| upper.iter().next().as_ref() == Some(tuple)),
+            _ => upper.filter(|_| false),
+        };
+        self.free_left -= upper.len() - lower.len();
+        self.bounds.between(relation, lower, upper).map(drop)
+    }
+}
