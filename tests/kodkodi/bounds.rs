@@ -92,3 +92,18 @@ fn a_byte_order_mark_and_crlf_change_nothing() {
     let saved = problem(&format!("\u{feff}{}", clean.replace('\n', "\r\n")));
     assert_eq!((kodkodi::write(&saved), saved.position), (kodkodi::write(&problem(clean)), problem(clean).position));
 }
+
+#[test]
+fn a_list_in_any_order_gives_its_tuples() {
+    for_seeds(300, |seed| {
+        let mut random = Random::new(seed);
+        let (size, arity) = (random.pick(&[1, 2, 3, 16, 17, 256]), random.pick(&[3, 4, 8, 9, 16, 17]));
+        let distinct = Vec::from_iter((0..12).map(|_| Vec::from_iter((0..arity).map(|_| random.below(size)))));
+        let listed = Vec::from_iter((0..20).map(|_| random.pick(&distinct)));
+        let spelled =
+            Vec::from_iter(listed.iter().map(|tuple| format!("{tuple:?}").replace(' ', "A").replace('[', "[A")));
+        let bounds = problem(&format!("univ: u{size} bounds m{arity}_0: {{{}}} solve true;", spelled.join(","))).bounds;
+        let found = indices(bounds.upper(bounds.relations().next().unwrap()).unwrap());
+        assert_eq!(found, Vec::from_iter(BTreeSet::from_iter(listed)));
+    });
+}

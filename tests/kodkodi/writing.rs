@@ -1,12 +1,13 @@
 //! A written problem reads back with the same meaning.
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use relfind::kodkodi::{self, Problem};
-use relfind::{BigInt, Bounds, Error, Evaluator, Expr, Formula, IntExpr, Relation, Universe, Variable};
+use relfind::{BigInt, Bounds, Error, Evaluator, Expr, Formula, Instance, IntExpr, Relation, Universe, Variable};
 
-use crate::common::{Random, for_seeds};
+use crate::common::{self, Random, brute_force, for_seeds};
 use crate::{holds, indices, problem, reread};
 
 fn graph(name: &str) -> (Relation, Bounds) {
@@ -121,4 +122,17 @@ fn a_chosen_bit_width_changes_no_integer() {
         plain.set(plain.get() + usize::from(!text.contains("exact")));
     });
     assert!(plain.get() > 1000, "only {} were written with a numeric width", plain.get());
+}
+
+#[test]
+fn a_random_problem_keeps_its_instances() {
+    let instances = |problem: &Problem| {
+        let values = |instance: &Instance| Vec::from_iter(instance.relations().map(|(_, tuples)| indices(tuples)));
+        BTreeSet::from_iter(brute_force(&problem.formula, &problem.bounds).iter().map(values))
+    };
+    for_seeds(1000, |seed| {
+        let common::Problem { formula, bounds } = common::Problem::from_seed(seed);
+        let original = Problem::new(formula, bounds);
+        assert_eq!(instances(&reread(&original)), instances(&original), "{}", kodkodi::write(&original).unwrap());
+    });
 }
