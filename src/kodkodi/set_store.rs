@@ -116,11 +116,12 @@ impl SetStore {
         changes.sort_by_key(|&(row, _)| row);
         changes.dedup_by_key(|&mut (row, _)| row);
         let mut rows = Rows::new(base.arity());
-        base.rows().merge(&Rows::from_sorted(base.arity(), changes.iter().map(|&(row, _)| row)), |row, _, changed| {
+        let changed_rows = Rows::from_sorted(base.arity(), changes.iter().map(|&(row, _)| row));
+        for (row, _, changed) in base.rows().merge(&changed_rows) {
             if changed.is_none_or(|index| changes[index].1 == Change::Add) {
                 rows.push(row, &[]);
             }
-        });
+        }
         let built = TupleSet::new(base.universe(), rows);
         self.sets[set.0] = Stored::Built(built.clone());
         Ok(built)

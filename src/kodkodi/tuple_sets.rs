@@ -45,22 +45,6 @@ fn expect_arity(at: Offset, what: &str, found: usize, expected: usize) -> Parsed
     }
 }
 
-/// Sorts and deduplicates rows that fit one word, which is several times faster than comparing slices.
-fn presort(atoms: &mut Vec<AtomId>, arity: usize, universe_size: usize) {
-    let bits = universe_size.next_power_of_two().ilog2() as usize;
-    if bits * arity > u64::BITS as usize || atoms.chunks_exact(arity).is_sorted() {
-        return;
-    }
-    let pack = |row: &[AtomId]| row.iter().fold(0, |word, atom| word << bits | atom.index() as u64);
-    let mut words: Vec<u64> = atoms.chunks_exact(arity).map(pack).collect();
-    words.sort_unstable();
-    words.dedup();
-    atoms.clear();
-    for word in words {
-        atoms.extend((0..arity).rev().map(|place| AtomId::new((word >> (place * bits) & !(!0 << bits)) as usize)));
-    }
-}
-
 impl<'t> SetParser<'t> {
     pub(super) fn new(universe: &Universe) -> Self {
         Self {
@@ -212,7 +196,6 @@ impl<'t> SetParser<'t> {
             self.tuple_of(lexer, arity, &mut atoms)?;
         }
         Budget::default().spend(first, arity, Some(atoms.len() / arity))?;
-        presort(&mut atoms, arity, self.universe.size());
         Ok(Rows::from_unsorted(arity, &atoms))
     }
 

@@ -37,7 +37,8 @@ pub fn write(problem: &Problem) -> Result<String> {
     relation_bounds(&mut text, bounds, &names);
     integer_bounds(&mut text, bounds);
     if !problem.varying.is_empty() {
-        let varying = problem.varying.iter().map(|relation| bounds.bound(relation).map(|_| &*names[relation.term()]));
+        let varying =
+            problem.varying.iter().map(|relation| bounds.position(relation).map(|_| &*names[relation.term()]));
         text += &format!("var: {}\n", varying.collect::<Result<Vec<_>>>()?.join(", "));
     }
     TermWriter { text: &mut text, universe: bounds.universe(), integers, names }.goal(formula, &subterms)?;

@@ -1,0 +1,30 @@
+//! `relfind solve`.
+
+use std::io::Write;
+
+use anyhow::Result;
+
+use crate::Status;
+use crate::input::Input;
+use crate::report::Report;
+use crate::settings::Settings;
+
+#[derive(clap::Args)]
+pub struct Solve {
+    #[command(flatten)]
+    report: Report,
+    #[command(flatten)]
+    settings: Settings,
+    #[command(flatten)]
+    input: Input,
+}
+
+impl Solve {
+    pub fn run(&self, out: &mut impl Write) -> Result<Status> {
+        self.input.for_each(out, |problem, out| {
+            let (outcome, statistics) =
+                self.settings.solver(problem).solve_with_statistics(&problem.formula, &problem.bounds)?;
+            self.report.write(out, &outcome, &statistics)
+        })
+    }
+}

@@ -1,0 +1,203 @@
+//! Quantifiers: expanded over their domains, or replaced by witnesses.
+//!
+//! A witness is a fresh matrix of inputs, made each time that a positive existential is met, so one
+//! under a universal gets its own for each binding. That is valid in the positive polarity only.
+
+use std::sync::Arc;
+
+use super::formula::Polarity;
+use super::{Grounder, Matrix, slot};
+use crate::bounds::{AtomId, Rows};
+use crate::circuit::{Built, Lit};
+use crate::hash::HashMap;
+use crate::limits::MAX_ATOMS;
+use crate::lower::{Ref, VarId};
+use crate::symmetry::{ClassId, Partition};
+use crate::syntax::Multiplicity;
+use crate::technique::Technique;
+
+/// A body that costs more than this is grounded once, over a witness.
+const COSTLY_BODY: f32 = 20.0;
+
+#[derive(Clone)]
+pub(super) struct Binding {
+    value: Arc<Matrix>,
+    /// Equal for two bindings only if their values are.
+    pub(super) identity: u64,
+    /// Whether this is a witness that no expanded quantifier has a say in.
+    outermost: bool,
+}
+
+/// The value of an existential that stands under no expanded quantifier.
+pub(crate) struct Witness {
+    pub(crate) existential: Ref,
+    pub(crate) variable: VarId,
+    pub(crate) value: Arc<Matrix>,
+    /// True if this value makes the existential hold, and those around it.
+    pub(crate) conditions: Vec<Lit>,
+}
+
+/// Keeps the `i`th outermost witness in a class of interchangeable atoms to the first `i` of them.
+///
+/// Some permutation of any instance does so: the greatest in a lexicographic order that starts with
+/// these witnesses. So any other symmetry breaking must use an order that starts with them too.
+pub(crate) struct Confinement {
+    pub(crate) partition: Partition,
+    witnesses_in: HashMap<ClassId, usize>,
+    /// The confined witnesses, in order.
+    pub(crate) order: Vec<Arc<Matrix>>,
+}
+
+impl Confinement {
+    pub(crate) fn new(partition: Partition) -> Self {
+        Self { partition, witnesses_in: HashMap::default(), order: Vec::new() }
+    }
+
+    /// The atoms open to the next witness from `domain`. Classes count whole even where the domain
+    /// has only part of one, so that the choice treats their atoms alike.
+    fn candidates(&mut self, domain: &Rows) -> Rows {
+        let mut classes: Vec<ClassId> = domain.atoms().iter().map(|&atom| self.partition.class_of(atom)).collect();
+        classes.sort_unstable();
+        classes.dedup();
+        let mut atoms = Vec::new();
+        for class in classes {
+            let witnesses = self.witnesses_in.entry(class).or_default();
+            *witnesses += 1;
+            atoms.extend(self.partition.members(class).iter().take(*witnesses));
+        }
+        Rows::from_unsorted(1, &atoms)
+    }
+}
+
+impl Grounder<'_> {
+    #[inline]
+    pub(super) fn value_of(&self, variable: VarId) -> Arc<Matrix> {
+        self.state.bindings[variable.index()].as_ref().expect("lowering refuses free variables").value.clone()
+    }
+
+    /// Binds `variable` to each tuple of `domain` in turn, and gives `work` the tuple and its literal.
+    #[inline]
+    pub(super) fn for_each_tuple(
+        &mut self,
+        variable: VarId,
+        domain: &Matrix,
+        mut work: impl FnMut(&mut Self, &[AtomId], Lit) -> Built,
+    ) -> Built {
+        let outer = slot(&mut self.state.bindings, variable.index()).take();
+        for (row, lit) in domain.iter() {
+            let value = if let [atom] = *row { self.singleton(atom) } else { Arc::new(Matrix::single(row)) };
+            self.bind(variable, value, false);
+            work(self, row, lit)?;
+        }
+        self.state.bindings[variable.index()] = outer;
+        Ok(())
+    }
+
+    #[inline]
+    fn bind(&mut self, variable: VarId, value: Arc<Matrix>, outermost: bool) -> Option<Binding> {
+        self.state.values_bound += 1;
+        // An outermost witness gets an identity of its own, as what is grounded under it differs.
+        let atom = value.as_atom().filter(|_| !outermost);
+        let identity = atom.map_or(MAX_ATOMS as u64 + self.state.values_bound, |atom| atom.index() as u64);
+        slot(&mut self.state.bindings, variable.index()).replace(Binding { value, identity, outermost })
+    }
+
+    pub(super) fn universal(&mut self, formula: Ref, variable: VarId, polarity: Polarity) -> Built {
+        let (domain, body) = (self.matrix(self.arena[formula].operands[0])?, self.arena[formula].operands[1]);
+        if !self.arena[body].uses(variable) {
+            let some = self.circuit.or(domain.lits.iter().copied());
+            return self.unless(&[!some], |this| this.require(body, polarity));
+        }
+        self.for_each_tuple(variable, &domain, |this, _, present| match polarity {
+            _ if this.is_refuted() => Ok(()),
+            Polarity::Positive => this.unless(&[!present], |this| this.require(body, polarity)),
+            Polarity::Both => this.literal(body, polarity).and_then(|holds| this.emit(&[!present, holds])),
+        })
+    }
+
+    /// `formula` is a negated universal.
+    pub(super) fn existential(&mut self, formula: Ref, variable: VarId, multiplicity: Multiplicity) -> Built {
+        let node = &self.arena[formula];
+        let (domain, body) = (self.matrix(node.operands[0])?, !node.operands[1]);
+        let bindings = &self.state.bindings;
+        let outermost =
+            node.free.iter().all(|free| bindings[free.index()].as_ref().is_some_and(|binding| binding.outermost));
+        if !outermost && multiplicity == Multiplicity::One && !self.witness_pays(&domain, body) {
+            let mut cases = Vec::new();
+            self.for_each_tuple(variable, &domain, |this, _, present| {
+                if cases.last() != Some(&Lit::TRUE) {
+                    let holds = this.literal(body, Polarity::Positive)?;
+                    cases.push(this.circuit.and2(present, holds));
+                }
+                Ok(())
+            })?;
+            return self.emit(&cases);
+        }
+
+        if domain.is_empty() && matches!(multiplicity, Multiplicity::One | Multiplicity::Some) {
+            return self.emit(&[]);
+        }
+        let (value, first_inner) = (self.witness(&domain, multiplicity, outermost)?, self.state.witnesses.len());
+        if outermost {
+            self.state.witnesses.push(Witness {
+                existential: formula,
+                variable,
+                value: value.clone(),
+                conditions: Vec::new(),
+            });
+        }
+        let work = |this: &mut Self| {
+            value.iter().try_for_each(|(row, lit)| this.emit(&[!lit, domain.get(row)]))?;
+            let outer = this.bind(variable, value.clone(), outermost);
+            this.require(body, Polarity::Positive)?;
+            this.state.bindings[variable.index()] = outer;
+            Ok(())
+        };
+        if !outermost || self.is_unconditional() {
+            return work(self);
+        }
+        let holds = self.conjunction(work)?;
+        self.state.witnesses[first_inner..].iter_mut().for_each(|witness| witness.conditions.push(holds));
+        self.emit(&[holds])
+    }
+
+    /// Whether one copy of `body` over a witness is likely better than a copy for each tuple.
+    fn witness_pays(&mut self, domain: &Matrix, body: Ref) -> bool {
+        domain.len() > 1
+            && self.arena[body].cost > COSTLY_BODY
+            && self.circuit.switchboard.fire(Technique::NestedWitnesses)
+    }
+
+    /// Fresh inputs with this multiplicity, which is asserted outright: it can always be met.
+    fn witness(&mut self, domain: &Matrix, multiplicity: Multiplicity, outermost: bool) -> Built<Arc<Matrix>> {
+        let at_most_one = matches!(multiplicity, Multiplicity::One | Multiplicity::Lone);
+        let at_least_one = matches!(multiplicity, Multiplicity::One | Multiplicity::Some);
+        let mut confinement =
+            self.state.confinement.as_mut().filter(|_| outermost && at_most_one && domain.arity() == 1);
+        let rows = confinement
+            .as_mut()
+            .map_or_else(|| domain.rows.clone(), |confinement| confinement.candidates(&domain.rows));
+        if rows.len() < domain.len() {
+            self.circuit.switchboard.used.insert(Technique::ConfinedWitnesses);
+        }
+        self.circuit.afford_gates(rows.len())?;
+        let value = if at_least_one && rows.len() == 1 {
+            Matrix::constant(rows)
+        } else {
+            let lits = rows.iter().map(|_| self.circuit.input()).collect();
+            Matrix::new(rows, lits)
+        };
+        if at_most_one {
+            self.circuit.assert_at_most_one(&value.lits)?;
+        }
+        if at_least_one {
+            let some = self.circuit.or(value.lits.iter().copied());
+            self.circuit.assert([some]);
+        }
+        let value = Arc::new(value);
+        if let Some(confinement) = confinement {
+            confinement.order.push(value.clone());
+        }
+        Ok(value)
+    }
+}

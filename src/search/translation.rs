@@ -1,0 +1,349 @@
+//! One circuit, its clauses, and the live SAT solver that holds them.
+
+use std::collections::VecDeque;
+use std::time::Instant;
+
+use bitvec::vec::BitVec;
+
+use super::agenda::{self, Constraint, Stage};
+use super::{Solver, Statistics, Verdict};
+use crate::bounds::{Bounds, Instance, Rows, TupleSet};
+use crate::circuit::{Built, Circuit, Clauses, Lit};
+use crate::cnf::Encoder;
+use crate::control::{Interrupt, Phase};
+use crate::error::{Error, Result, Stop};
+use crate::ground::{Grounder, Grounding, Matrix};
+use crate::hash::{HashSet, IndexMap};
+use crate::lower::{Arena, Ref, RelationId, VarId};
+use crate::sat::{Answer, Backend, Limits, Literal};
+use crate::symmetry::{self, Partition};
+use crate::technique::Technique;
+
+/// The values of the inputs in one solution, and of the gates as far as they have been asked for.
+pub(super) struct Model {
+    inputs: BitVec,
+    gates: BitVec,
+}
+
+impl Model {
+    /// `value` reads the back end. An input that no clause mentions is false, unless it is fixed.
+    pub(super) fn read(circuit: &Circuit, encoder: &Encoder, value: impl Fn(Literal) -> bool) -> Self {
+        let mut inputs = BitVec::repeat(false, circuit.len());
+        for &input in &circuit.inputs {
+            let known = circuit.resolve(input);
+            inputs.set(
+                input.index(),
+                if known.is_constant() { known == Lit::TRUE } else { encoder.existing(input).is_some_and(&value) },
+            );
+        }
+        Self { inputs, gates: BitVec::new() }
+    }
+
+    /// `lit` must be an input or true. Inputs made since the solution are false.
+    pub(super) fn input(&self, lit: Lit) -> bool {
+        lit == Lit::TRUE || self.inputs.get(lit.index()).is_some_and(|bit| *bit)
+    }
+
+    pub(super) fn holds(&mut self, circuit: &Circuit, lit: Lit) -> bool {
+        if circuit.shape(lit) == crate::circuit::Shape::Input {
+            return self.input(lit.positive()) != lit.is_negated();
+        }
+        let mut gates = std::mem::take(&mut self.gates);
+        circuit.simulate(&mut gates, |input| self.input(input));
+        self.gates = gates;
+        self.gates[lit.index()] != lit.is_negated()
+    }
+}
+
+/// The tuples of a matrix of inputs whose literals hold.
+pub(super) fn present(matrix: &Matrix, holds: impl Fn(Lit) -> bool) -> Rows {
+    Rows::from_sorted(matrix.arity(), matrix.iter().filter(|&(_, lit)| holds(lit)).map(|(row, _)| row))
+}
+
+/// Gives `clauses`, from `*given` on, to a back end, as long as nothing interrupts.
+pub(super) fn load(
+    backend: &mut dyn Backend,
+    clauses: &Clauses<Literal>,
+    given: &mut usize,
+    interrupt: &Interrupt,
+) -> Result<()> {
+    const BETWEEN_POLLS: usize = 4096;
+    while *given < clauses.len() {
+        interrupt.check()?;
+        let end = clauses.len().min(*given + BETWEEN_POLLS);
+        (*given..end).for_each(|index| backend.add_clause(clauses.get(index)));
+        *given = end;
+    }
+    Ok(())
+}
+
+/// Runs a back end, and turns anything but an answer into the reason for it.
+pub(super) fn run(backend: &mut dyn Backend, assumptions: &[Literal], limits: &Limits) -> Result<Verdict> {
+    limits.interrupt.check()?;
+    match backend.solve(assumptions, limits).map_err(|failure| Stop::Backend(failure.to_string()))? {
+        Answer::Sat => Ok(Verdict::Sat),
+        Answer::Unsat => Ok(Verdict::Unsat),
+        Answer::Unknown => Err(Error::Stopped(match (limits.interrupt.reason(), limits.conflicts) {
+            (Some(reason), _) => reason,
+            (None, Some(_)) => Stop::Conflicts,
+            (None, None) => Stop::Backend("it gave up".into()),
+        })),
+    }
+}
+
+pub(super) struct Translation {
+    pub(super) circuit: Circuit,
+    pub(super) grounding: Grounding,
+    pub(super) encoder: Encoder,
+    backend: Option<Box<dyn Backend>>,
+    /// How many of the encoder's clauses the back end has.
+    given: usize,
+    /// Runs of asserted clauses, each with its end and its place among `clauses_by_label`.
+    owners: VecDeque<(usize, Option<usize>)>,
+    clauses_by_label: IndexMap<String, usize>,
+    statistics: Statistics,
+    /// The last solution, if the last call found one.
+    pub(super) model: Option<Model>,
+    /// Whether the last call was refuted by the back end, which then knows the failed assumptions.
+    refuted_by_backend: bool,
+}
+
+impl Translation {
+    pub(super) fn new(solver: &Solver) -> Self {
+        let mut circuit = Circuit::new(solver.switchboard, solver.memory_budget, solver.observer.clone());
+        circuit.pulse.interrupt = solver.interrupt();
+        Self {
+            circuit,
+            grounding: Grounding::default(),
+            encoder: Encoder::default(),
+            backend: None,
+            given: 0,
+            owners: VecDeque::new(),
+            clauses_by_label: IndexMap::default(),
+            statistics: Statistics::default(),
+            model: None,
+            refuted_by_backend: false,
+        }
+    }
+
+    /// Runs `work` on the circuit. After a failure, what it asserted stays, and it may be run again.
+    pub(super) fn ground<T>(
+        &mut self,
+        arena: &Arena,
+        bounds: &Bounds,
+        work: impl FnOnce(&mut Grounder) -> Built<T>,
+    ) -> Result<T> {
+        self.enter(Phase::Grounding);
+        let witnesses = self.grounding.witnesses.len();
+        let result = work(&mut Grounder { arena, bounds, circuit: &mut self.circuit, state: &mut self.grounding });
+        result.map_err(|halt| {
+            self.grounding.witnesses.truncate(witnesses);
+            self.grounding.explain(halt, arena, &self.circuit)
+        })
+    }
+
+    /// Asserts `constraints` for whenever `selector` holds.
+    pub(super) fn assert(
+        &mut self,
+        arena: &Arena,
+        bounds: &Bounds,
+        constraints: &[Constraint],
+        selector: Lit,
+    ) -> Result<()> {
+        let staged = selector == Lit::TRUE && self.circuit.switchboard.allows(Technique::FactsFirst);
+        let stage = |formula| if staged { agenda::stage(arena, bounds, formula) } else { Stage::Rest };
+        let mut conjuncts: Vec<_> = agenda::conjuncts(arena, constraints)
+            .into_iter()
+            .map(|conjunct| (stage(conjunct.formula), conjunct))
+            .collect();
+        conjuncts.sort_by_key(|&(stage, _)| stage);
+        let mut decided = self.circuit.fixed_inputs;
+        self.owners.push_back((self.circuit.asserted.len(), None));
+        for alike in conjuncts.chunk_by(|a, b| a.0 == b.0) {
+            if std::mem::replace(&mut decided, self.circuit.fixed_inputs) != decided
+                && self.circuit.switchboard.fire(Technique::FactsFirst)
+            {
+                self.grounding.refresh();
+            }
+            for (_, conjunct) in alike {
+                if self.circuit.contradictory {
+                    return Ok(());
+                }
+                self.ground(arena, bounds, |grounder| grounder.assert(conjunct.formula, selector))?;
+                let label = constraints[conjunct.owner].formula.label().map(|label| {
+                    let entry = self.clauses_by_label.entry(label.to_owned());
+                    let place = entry.index();
+                    entry.or_default();
+                    place
+                });
+                self.owners.push_back((self.circuit.asserted.len(), label));
+            }
+        }
+        Ok(())
+    }
+
+    /// Asserts the symmetry predicate, over the confined witnesses and then the relations met so far.
+    pub(super) fn break_symmetry(
+        &mut self,
+        arena: &Arena,
+        bounds: &Bounds,
+        partition: &Partition,
+        selector: Lit,
+    ) -> Result<()> {
+        let varying = (0..bounds.relations.len()).filter(|&index| !bounds.relations[index].is_exact());
+        let mut relations: Vec<_> = varying.filter_map(|index| self.grounding.cells(RelationId(index))).collect();
+        relations.sort_by_key(|cells| cells.arity());
+        let witnesses = self.grounding.confinement.iter().flat_map(|confinement| &confinement.order);
+        let tables = witnesses.chain(relations).map(|matrix| (&matrix.rows, &matrix.lits[..]));
+        let comparisons = symmetry::comparisons(partition, bounds.universe().size(), tables, |_| true);
+        self.ground(arena, bounds, |grounder| symmetry::assert_ordered(&comparisons, selector, grounder.circuit))
+    }
+
+    /// Turns all that is asserted, and every literal that the encoder has been asked for, into clauses.
+    pub(super) fn encode(&mut self, arena: &Arena) -> Result<()> {
+        self.enter(Phase::Encoding);
+        self.owners.push_back((self.circuit.asserted.len(), None));
+        while let Some(&(end, label)) = self.owners.front() {
+            let before = self.encoder.output.len();
+            let result = self.encoder.encode(&mut self.circuit, end);
+            self.circuit.progress.variables = self.encoder.variables();
+            self.circuit.progress.clauses += self.encoder.output.len() - before;
+            if let Some(label) = label {
+                self.clauses_by_label[label] += self.encoder.output.len() - before;
+            }
+            result.map_err(|halt| self.grounding.explain(halt, arena, &self.circuit))?;
+            self.owners.pop_front();
+        }
+        self.encoder.forget_taken(&mut self.circuit);
+        Ok(())
+    }
+
+    /// Whether the assertions and `assumptions` can all hold.
+    pub(super) fn solve(
+        &mut self,
+        arena: &Arena,
+        solver: &Solver,
+        assumptions: &[Lit],
+        conflicts: Option<u64>,
+    ) -> Result<Verdict> {
+        (self.model, self.refuted_by_backend) = (None, false);
+        self.circuit.pulse.interrupt.check()?;
+        let assumptions = assumptions.iter().map(|&lit| self.circuit.resolve(lit)).filter(|&lit| lit != Lit::TRUE);
+        if self.circuit.contradictory || assumptions.clone().any(|lit| lit == Lit::FALSE) {
+            return Ok(Verdict::Unsat);
+        }
+        let assumptions: Vec<Literal> = assumptions.map(|lit| self.encoder.literal(&self.circuit, lit)).collect();
+        self.encode(arena)?;
+        if self.circuit.progress.clauses == 0 && assumptions.is_empty() {
+            self.model = Some(Model::read(&self.circuit, &self.encoder, |_| false));
+            return Ok(Verdict::Sat);
+        }
+        self.enter(Phase::Solving);
+        let start = Instant::now();
+        let verdict = self.call_backend(solver, &assumptions, conflicts);
+        self.statistics.solving_time += start.elapsed();
+        self.refuted_by_backend = verdict == Ok(Verdict::Unsat);
+        verdict
+    }
+
+    fn call_backend(&mut self, solver: &Solver, assumptions: &[Literal], conflicts: Option<u64>) -> Result<Verdict> {
+        let backend = match &mut self.backend {
+            Some(backend) => backend,
+            missing => missing.insert(solver.new_backend()?),
+        };
+        let limits = Limits { interrupt: self.circuit.pulse.interrupt.clone(), conflicts };
+        load(&mut **backend, &self.encoder.output, &mut self.given, &limits.interrupt)?;
+        self.encoder.output.clear();
+        self.given = 0;
+        self.statistics.sat_calls += 1;
+        let verdict = run(&mut **backend, assumptions, &limits);
+        self.statistics.conflicts = backend.conflicts().unwrap_or(0);
+        if verdict == Ok(Verdict::Sat) {
+            self.model = Some(Model::read(&self.circuit, &self.encoder, |literal| backend.value(literal)));
+        }
+        verdict
+    }
+
+    /// Straight after an unsatisfiable call: those of its `assumptions` that the refutation needs.
+    pub(super) fn failed(&self, assumptions: &[Lit]) -> Vec<Lit> {
+        let Some(backend) = self.backend.as_ref().filter(|_| self.refuted_by_backend) else {
+            let folded =
+                assumptions.iter().find(|&&lit| !self.circuit.contradictory && self.circuit.resolve(lit) == Lit::FALSE);
+            return Vec::from_iter(folded.copied());
+        };
+        let needed = |&lit: &Lit| {
+            !self.circuit.resolve(lit).is_constant()
+                && self.encoder.existing(lit).is_some_and(|literal| backend.failed(literal))
+        };
+        assumptions.iter().copied().filter(needed).collect()
+    }
+
+    /// The instance of the last solution, with the witnesses of the formulas `roots`.
+    pub(super) fn instance(
+        &mut self,
+        arena: &Arena,
+        bounds: &Bounds,
+        roots: impl IntoIterator<Item = Ref>,
+    ) -> Option<Instance> {
+        let (mut model, universe) = (self.model.take()?, bounds.universe());
+        let values = bounds.relations.values().enumerate().map(|(index, bound)| {
+            match self.grounding.cells(RelationId(index)).filter(|_| !bound.is_exact()) {
+                Some(cells) => TupleSet::new(universe, present(cells, |lit| model.input(lit))),
+                None => bound.lower.clone(),
+            }
+        });
+        let mut instance = Instance::new(bounds, values);
+        let reported = self.reported_existentials(arena, roots);
+        let witnesses = self.witnesses(&reported, &mut model).into_iter();
+        instance.witnesses = witnesses
+            .map(|(variable, rows)| (arena.variable(variable).clone(), TupleSet::new(universe, rows)))
+            .collect();
+        self.model = Some(model);
+        Some(instance)
+    }
+
+    pub(super) fn reported_existentials(&self, arena: &Arena, roots: impl IntoIterator<Item = Ref>) -> HashSet<Ref> {
+        if self.grounding.witnesses.is_empty() { HashSet::default() } else { arena.outer_existentials(roots) }
+    }
+
+    /// For each variable of the `reported` existentials, the first witness that does its job in `model`.
+    pub(super) fn witnesses(&self, reported: &HashSet<Ref>, model: &mut Model) -> Vec<(VarId, Rows)> {
+        let mut found = IndexMap::default();
+        for witness in self.grounding.witnesses.iter().filter(|witness| reported.contains(&witness.existential)) {
+            if witness.conditions.iter().all(|&condition| model.holds(&self.circuit, condition)) {
+                found.entry(witness.variable).or_insert_with(|| present(&witness.value, |lit| model.input(lit)));
+            }
+        }
+        found.into_iter().collect()
+    }
+
+    /// Frees the back end, which can take as long as loading it did.
+    pub(super) fn release_backend(&mut self) {
+        let start = Instant::now();
+        self.backend = None;
+        self.statistics.solving_time += start.elapsed();
+    }
+
+    /// The sizes and the back end's share of the time.
+    pub(super) fn statistics(&self, arena: &Arena) -> Statistics {
+        let mut clauses_by_label = Vec::from_iter(self.clauses_by_label.clone());
+        clauses_by_label.sort_by_key(|&(_, clauses)| std::cmp::Reverse(clauses));
+        let mut techniques = self.circuit.switchboard.used;
+        techniques.extend(arena.switchboard.used);
+        Statistics {
+            inputs: self.circuit.inputs.len(),
+            gates: self.circuit.len() - 1 - self.circuit.inputs.len(),
+            variables: self.encoder.variables(),
+            clauses: self.circuit.progress.clauses,
+            clauses_by_label,
+            techniques,
+            ..self.statistics.clone()
+        }
+    }
+
+    fn enter(&mut self, phase: Phase) {
+        if std::mem::replace(&mut self.circuit.progress.phase, phase) != phase || self.circuit.len() == 1 {
+            self.circuit.report();
+        }
+    }
+}
