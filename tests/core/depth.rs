@@ -1,8 +1,11 @@
 //! Depth costs heap and not stack, and a DAG costs its nodes and not its paths.
 
-use relfind::{Bounds, Expr, Formula, IntExpr, Relation, Universe, Variable};
+use std::sync::Mutex;
+
+use relfind::{Bounds, Expr, Formula, IntExpr, Relation, Solver, Universe, Variable};
 
 use crate::common::on_small_stack;
+use crate::instance_of;
 
 const DEEP: usize = 1_000_000;
 /// A DAG that forks at each of these levels has 2^100 paths.
@@ -28,7 +31,10 @@ impl World {
 }
 
 /// Solves, evaluates, prints and drops a formula that must mean "`p` is not empty".
-fn means_some_p(nodes: usize, build: fn(&World) -> Formula) {
+fn means_some_p(levels: usize, build: fn(&World) -> Formula) {
+    // A deep formula takes a gigabyte or two, so they go one at a time.
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock();
     on_small_stack(move || {
         let world = World::new().unwrap();
         let formula = build(&world);
@@ -37,8 +43,13 @@ fn means_some_p(nodes: usize, build: fn(&World) -> Formula) {
         instance.set(&world.p, world.bounds.universe().all(1).unwrap()).unwrap();
         assert_eq!(instance.satisfies(&formula), Ok(true));
 
+        let solver = Solver::new().verify(false);
+        let found = instance_of(solver.solve(&formula, &world.bounds).unwrap()).expect("an instance");
+        assert!(!found.tuples(&world.p).unwrap().is_empty());
+        assert_eq!(instance_of(solver.check(world.p.some(), &formula, &world.bounds).unwrap()), None);
+
         let printed = formula.to_string().len();
-        assert!((nodes..1000 * nodes).contains(&printed), "{printed} bytes for {nodes} levels");
+        assert!((levels..1000 * levels).contains(&printed), "{printed} bytes for {levels} levels");
     });
 }
 

@@ -3,7 +3,23 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod counts;
 mod definitions;
 mod depth;
 mod evaluator;
 mod generator;
+mod integers;
+mod mistakes;
+mod properties;
+mod symmetry;
+
+use relfind::{Instance, Outcome};
+
+/// The instance, or `None` for "unsatisfiable". No test here sets a reason to stop.
+fn instance_of(outcome: Outcome) -> Option<Instance> {
+    match outcome {
+        Outcome::Sat(instance) => Some(instance),
+        Outcome::Unsat => None,
+        Outcome::Stopped(stop) => panic!("stopped: {stop}"),
+    }
+}
