@@ -15,7 +15,7 @@ use crate::lower::{Kind, Ref, VarId};
 
 impl Grounder<'_> {
     #[inline]
-    pub(super) fn matrix(&mut self, expr: Ref) -> Built<Arc<Matrix>> {
+    pub(crate) fn matrix(&mut self, expr: Ref) -> Built<Arc<Matrix>> {
         match self.arena[expr].kind {
             Kind::Variable(variable) => Ok(self.value_of(variable)),
             Kind::Relation(relation) => self.relation(relation).inspect_err(|_| self.state.culprit = Some(expr)),

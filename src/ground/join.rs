@@ -75,11 +75,12 @@ pub(super) fn join(left: &Matrix, right: &Matrix, buckets: &mut Buckets, circuit
     }
 
     let keys = TailKeys::new(right, (0..count).map(|position| split(position).1));
-    let right_is_lone = right.is_lone(circuit);
+    let (left_is_lone, right_is_lone) = (left.is_lone(circuit), right.is_lone(circuit));
+    // Whether each tuple of the left operand has at most one image.
+    let mut single_images = left_is_lone;
     let (mut position, mut selectors) = (0, Vec::new());
     while position < count {
         let (head, ..) = split(position);
-        let mut single_images = true;
         selectors.clear();
         while let Some((_, atom, lit)) =
             (position < count).then(|| split(position)).filter(|entry| entry.0.iter().eq(head))
@@ -89,14 +90,13 @@ pub(super) fn join(left: &Matrix, right: &Matrix, buckets: &mut Buckets, circuit
             position += 1;
             if !rows.is_empty() {
                 selectors.push(lit);
-                single_images = single_images && head.is_empty() && circuit.exclusive(&right.lits[rows.clone()]);
+                single_images = single_images && (right_is_lone || circuit.exclusive(&right.lits[rows.clone()]));
                 buckets.gather(lit, right, rows, &keys);
             }
         }
-        let left_selects = selectors.len() > 1 && (left.lone || circuit.exclusive(&selectors));
+        let left_selects = selectors.len() > 1 && (left_is_lone || circuit.exclusive(&selectors));
         let selects =
             (left_selects || right_is_lone && selectors.len() > 1) && circuit.switchboard.fire(Technique::LoneSets);
-        joined.lone = head.is_empty() && (left_selects || selectors.len() == 1) && (single_images || right_is_lone);
         buckets.used.sort_unstable();
         for (key, row) in buckets.used.drain(..) {
             let pairs = &mut buckets.pairs[key];
@@ -110,7 +110,7 @@ pub(super) fn join(left: &Matrix, right: &Matrix, buckets: &mut Buckets, circuit
         }
         afford(circuit, joined.arity(), joined.len(), true)?;
     }
-    Ok(joined)
+    Ok(joined.known_lone(single_images || right_is_lone && left.arity() == 1))
 }
 
 impl Buckets {

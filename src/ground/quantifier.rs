@@ -16,8 +16,9 @@ use crate::symmetry::{ClassId, Partition};
 use crate::syntax::Multiplicity;
 use crate::technique::Technique;
 
-/// A body that costs more than this is grounded once, over a witness.
-const COSTLY_BODY: f32 = 20.0;
+/// A body of more nodes than this is grounded once, over a witness. A smaller one is little more
+/// than a look-up or two, which a witness would only turn into multiplexers.
+const LARGE_BODY: u32 = 16;
 
 #[derive(Clone)]
 pub(super) struct Binding {
@@ -164,7 +165,7 @@ impl Grounder<'_> {
     /// Whether one copy of `body` over a witness is likely better than a copy for each tuple.
     fn witness_pays(&mut self, domain: &Matrix, body: Ref) -> bool {
         domain.len() > 1
-            && self.arena[body].cost > COSTLY_BODY
+            && self.arena[body].size > LARGE_BODY
             && self.circuit.switchboard.fire(Technique::NestedWitnesses)
     }
 

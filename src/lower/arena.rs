@@ -125,11 +125,7 @@ impl Arena {
             height: all().map(|operand| operand.height + 1).max().unwrap_or(0),
             free: self.free_variables(kind, operands),
             extent,
-            cost: match (kind.bound_variable(), operands) {
-                (Some(_), &[domain, body]) => self[domain].cost + self[domain].extent * self[body].cost,
-                _ => all().map(|operand| operand.cost).sum::<f32>() + extent.max(1.0),
-            }
-            .min(f32::MAX),
+            size: all().fold(1, |size, operand| operand.size.saturating_add(size)),
             quantified: match kind {
                 Kind::ForAll(..) => true,
                 Kind::And | Kind::Iff => all().any(|operand| operand.quantified),
@@ -144,6 +140,7 @@ impl Arena {
             },
             higher_order: self.higher_order(new, kind, operands),
             reuse: Reuse::Unused,
+            home: None,
             source: self.source.clone(),
         };
         self.nodes.push(node);
@@ -155,14 +152,16 @@ impl Arena {
 
     /// Records one more use of `root`, and the uses within whatever that makes live.
     pub(super) fn count_uses(&mut self, root: Ref) {
-        let mut pending = vec![(root, Reuse::Once)];
-        while let Some((used, reuse)) = pending.pop() {
+        let mut pending = vec![(root, Reuse::Once, None)];
+        while let Some((used, reuse, home)) = pending.pop() {
             let node = &mut self.nodes[used.index()];
-            let first = node.reuse == Reuse::Unused;
-            node.reuse = if first { reuse } else { node.reuse.max(reuse).max(Reuse::Shared) };
-            if !first {
+            if node.reuse != Reuse::Unused {
+                let is_formula_of_two_loops = node.home != home && node.arity == 0 && !node.free.is_empty();
+                node.reuse =
+                    node.reuse.max(reuse).max(if is_formula_of_two_loops { Reuse::Invariant } else { Reuse::Shared });
                 continue;
             }
+            (node.reuse, node.home) = (reuse, home);
             let node = &self[used];
             for (position, &operand) in node.operands.iter().enumerate() {
                 let bound = node.kind.bound_variable().filter(|_| position == 1);
@@ -172,7 +171,7 @@ impl Arena {
                     Kind::Iff => Reuse::Shared,
                     _ => Reuse::Once,
                 };
-                pending.push((operand, reuse));
+                pending.push((operand, reuse, bound.map(|_| used.positive()).or(home)));
             }
         }
     }

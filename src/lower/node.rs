@@ -129,7 +129,7 @@ pub(crate) enum Reuse {
     Once,
     /// Several times in a row: it has several users.
     Shared,
-    /// Again and again: it stands in a loop over a variable that it does not use.
+    /// Again and again: it stands in a loop over a variable that it does not use, or in several loops.
     Invariant,
 }
 
@@ -139,12 +139,12 @@ pub(crate) struct Node {
     /// 0 for formulas and integers.
     pub(crate) arity: usize,
     pub(crate) height: u32,
+    /// The nodes of its tree, saturating.
+    pub(crate) size: u32,
     /// Ascending.
     pub(crate) free: Arc<[VarId]>,
     /// A rough guess at the tuples in an expression's matrix, for choosing between plans.
     pub(crate) extent: f32,
-    /// A rough guess at the work of grounding the node once.
-    pub(crate) cost: f32,
     /// Whether a quantifier can be reached through connectives alone.
     pub(crate) quantified: bool,
     /// Whether asking if one tuple is in this expression is far cheaper than listing them all.
@@ -152,6 +152,8 @@ pub(crate) struct Node {
     /// A declaration over sets that has no witness if this node is asserted, and one if it is denied.
     pub(super) higher_order: [Option<Ref>; 2],
     pub(crate) reuse: Reuse,
+    /// The innermost binder around its first use.
+    pub(super) home: Option<Ref>,
     /// The caller's term that first gave rise to this node, for error messages.
     pub(crate) source: Term,
 }

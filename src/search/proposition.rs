@@ -7,7 +7,7 @@ use crate::circuit::{Built, Circuit, Lit};
 use crate::error::{Error, Result};
 use crate::ground::Polarity;
 use crate::lower::{Ref, RelationId};
-use crate::syntax::{Formula, Relation};
+use crate::syntax::{Expr, Formula, Relation};
 
 /// A truth value within one [`Search`], already translated: a formula, a tuple or a free choice.
 ///
@@ -20,6 +20,21 @@ pub struct Proposition {
     pub(super) asymmetric: bool,
     /// The formula whose witnesses to report when this is assumed.
     pub(super) formula: Option<Ref>,
+}
+
+/// Equal propositions have the same value in every instance. Unequal ones may too.
+impl PartialEq for Proposition {
+    fn eq(&self, other: &Self) -> bool {
+        (self.search, self.lit) == (other.search, other.lit)
+    }
+}
+
+impl Eq for Proposition {}
+
+impl std::hash::Hash for Proposition {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.lit.hash(state);
+    }
 }
 
 impl std::ops::Not for Proposition {
@@ -70,6 +85,20 @@ impl Search {
         let cells = self.cells(relation)?;
         let optional = cells.iter().filter(|&(_, lit)| lit != Lit::TRUE);
         Ok(optional.map(|(row, lit)| (Tuple::new(self.bounds.universe(), row), self.wrap(lit, true))).collect())
+    }
+
+    /// Each tuple that `expr` may hold, in order, with the proposition that it does.
+    pub fn members(&mut self, expr: impl Into<Expr>) -> Result<Vec<(Tuple, Proposition)>> {
+        let some = expr.into().some();
+        let matrix = self.call(|search| {
+            let formula = search.lower(some.clone())?.root;
+            search.arena.check_first_order(!formula, &some.0)?;
+            let expr =
+                search.arena.lower(&some.0.operands()[0], &search.bounds, &mut search.translation.circuit.pulse)?;
+            search.translate_pending()?;
+            search.translation.ground(&search.arena, &search.bounds, |grounder| grounder.matrix(expr))
+        })?;
+        Ok(matrix.iter().map(|(row, lit)| (Tuple::new(self.bounds.universe(), row), self.wrap(lit, true))).collect())
     }
 
     /// That all of `parts` hold.

@@ -21,7 +21,7 @@ pub struct Solver {
     backend: Option<Factory>,
     timeout: Option<Duration>,
     interrupt: Interrupt,
-    verify: bool,
+    pub(crate) verify: bool,
     pub(crate) conflict_budget: Option<u64>,
     pub(crate) memory_budget: usize,
     pub(crate) observer: Option<Observer>,
