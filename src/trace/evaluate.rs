@@ -36,7 +36,14 @@ impl Trace {
 
     /// If verification is on, fails unless this is a trace of `formula` within `bounds`.
     pub(super) fn confirm(&self, formula: &Formula, bounds: &TraceBounds, solver: &Solver) -> Result<()> {
-        if !solver.verify {
+        // The solver asks for formulas to confirm only if it verifies.
+        let mut verifies = false;
+        let probe = std::iter::from_fn(|| {
+            verifies = true;
+            None
+        });
+        solver.confirm(&self.states[0], probe, &bounds.bounds)?;
+        if !verifies {
             return Ok(());
         }
         let mut configuration = bounds.bounds.relations().filter(|&relation| !bounds.varying.contains(relation));
@@ -104,7 +111,12 @@ fn past_depth(subterms: &[&Term]) -> usize {
 }
 
 /// The value of `operator` at each time before `horizon`, after which time goes on as from `last_lap`.
-fn recurrence(operator: Temporal, operand: impl Fn(usize, usize) -> Term, last_lap: usize, horizon: usize) -> Vec<Term> {
+fn recurrence(
+    operator: Temporal,
+    operand: impl Fn(usize, usize) -> Term,
+    last_lap: usize,
+    horizon: usize,
+) -> Vec<Term> {
     let (left, right) = (|time| Formula(operand(0, time)), |time| Formula(operand(1, time)));
     // Two rounds of the last lap reach the fixed point that `value` starts from.
     let future = || (last_lap..horizon).rev().chain((0..horizon).rev());

@@ -1,10 +1,12 @@
 //! Writes answers, for people or as JSON.
 
+use std::fmt::Display;
 use std::io::Write;
 use std::time::Duration;
 
 use anyhow::Result;
-use relfind::{Instance, Outcome, Statistics, TupleSet};
+use relfind::trace::TraceOutcome;
+use relfind::{Instance, Outcome, Statistics, Stop, TupleSet};
 use serde_json::{Map, Value, json};
 
 use crate::Status;
@@ -29,8 +31,42 @@ fn instance_json(instance: &Instance) -> Value {
     Map::from_iter(instance.relations().map(|(relation, set)| (relation.name().to_owned(), tuples(set)))).into()
 }
 
+/// The outcome of a problem over one state, or over a trace.
+pub trait Answer: Display {
+    fn stop(&self) -> Option<&Stop>;
+
+    /// Adds what was found to `object`, and says whether anything was.
+    fn describe(&self, object: &mut Value) -> bool;
+}
+
+impl Answer for Outcome {
+    fn stop(&self) -> Option<&Stop> {
+        if let Self::Stopped(reason) = self { Some(reason) } else { None }
+    }
+
+    fn describe(&self, object: &mut Value) -> bool {
+        let Self::Sat(instance) = self else { return false };
+        object["instance"] = instance_json(instance);
+        true
+    }
+}
+
+impl Answer for TraceOutcome {
+    fn stop(&self) -> Option<&Stop> {
+        if let Self::Stopped(reason) = self { Some(reason) } else { None }
+    }
+
+    fn describe(&self, object: &mut Value) -> bool {
+        let Self::Sat(trace) = self else { return false };
+        object["states"] = trace.states().len().into();
+        object["loop"] = trace.loop_state().into();
+        object["trace"] = trace.states().iter().map(instance_json).collect();
+        true
+    }
+}
+
 impl Report {
-    pub fn write(&self, out: &mut impl Write, outcome: &Outcome, statistics: &Statistics) -> Result<Status> {
+    pub fn write(&self, out: &mut impl Write, outcome: &impl Answer, statistics: &Statistics) -> Result<Status> {
         let Statistics { translation_time, solving_time, variables, clauses, conflicts, .. } = *statistics;
         if self.json {
             let mut object = json!({
@@ -40,14 +76,9 @@ impl Report {
                 "clauses": clauses,
                 "conflicts": conflicts,
             });
-            match outcome {
-                Outcome::Sat(instance) => {
-                    (object["outcome"], object["instance"]) = ("sat".into(), instance_json(instance))
-                }
-                Outcome::Unsat => object["outcome"] = "unsat".into(),
-                Outcome::Stopped(reason) => {
-                    (object["outcome"], object["reason"]) = ("unknown".into(), reason.to_string().into())
-                }
+            match outcome.stop() {
+                Some(reason) => (object["outcome"], object["reason"]) = ("unknown".into(), reason.to_string().into()),
+                None => object["outcome"] = if outcome.describe(&mut object) { "sat" } else { "unsat" }.into(),
             }
             writeln!(out, "{object}")?;
         } else {
@@ -60,6 +91,6 @@ impl Report {
                 writeln!(out, "{clauses} clauses for {label:?}")?;
             }
         }
-        Ok(if matches!(outcome, Outcome::Stopped(_)) { Status::Stopped } else { Status::Answered })
+        Ok(if outcome.stop().is_some() { Status::Stopped } else { Status::Answered })
     }
 }

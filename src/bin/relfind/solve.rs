@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use anyhow::Result;
+use relfind::trace::TraceBounds;
 
 use crate::Status;
 use crate::input::Input;
@@ -22,8 +23,13 @@ pub struct Solve {
 impl Solve {
     pub fn run(&self, out: &mut impl Write) -> Result<Status> {
         self.input.for_each(out, |problem, out| {
-            let (outcome, statistics) =
-                self.settings.solver(problem).solve_with_statistics(&problem.formula, &problem.bounds)?;
+            let solver = self.settings.solver(problem);
+            if let Some(steps) = &problem.steps {
+                let bounds = TraceBounds::new(&problem.bounds, &problem.varying, steps.clone())?;
+                let (outcome, statistics) = solver.solve_trace_with_statistics(&problem.formula, &bounds)?;
+                return self.report.write(out, &outcome, &statistics);
+            }
+            let (outcome, statistics) = solver.solve_with_statistics(&problem.formula, &problem.bounds)?;
             self.report.write(out, &outcome, &statistics)
         })
     }
