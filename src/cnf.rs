@@ -30,6 +30,8 @@ pub(crate) struct Encoder {
     agenda: Vec<(Prefix, Lit)>,
     /// How many of the circuit's asserted clauses have been taken.
     taken: usize,
+    /// For the first of those, whether to pass over it.
+    pub(crate) skipped: Vec<bool>,
     variables: usize,
     /// Clauses that the back end has not been given yet.
     pub(crate) output: Clauses<Literal>,
@@ -88,6 +90,7 @@ impl Encoder {
                 circuit.tick(work)?;
             } else if self.taken < end {
                 match *circuit.asserted.get(self.taken) {
+                    _ if self.skipped.get(self.taken) == Some(&true) => {}
                     [unit] => self.existing(unit).into_iter().for_each(|unit| self.output.push([unit])),
                     ref clause => {
                         self.open.extend_from_slice(clause);
@@ -101,9 +104,11 @@ impl Encoder {
         }
     }
 
-    /// Drops the circuit's asserted clauses, all of which must have been encoded.
+    /// Ends a pass over the circuit's asserted clauses, and drops them unless some were skipped.
     pub(crate) fn forget_taken(&mut self, circuit: &mut Circuit) {
-        circuit.asserted.clear();
+        if self.skipped.is_empty() {
+            circuit.asserted.clear();
+        }
         self.taken = 0;
     }
 

@@ -33,6 +33,8 @@ techniques! {
     NestedWitnesses,
     /// Narrower bounds are tried before the real ones.
     SmallScopes,
+    /// The clauses about the witnesses are solved before the rest is encoded.
+    Focus,
     /// Cheap facts go first, and the tuples that they decide leave the matrices.
     FactsFirst,
     /// Asserted implications between tuples simplify later gates and clauses.

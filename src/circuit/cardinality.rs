@@ -5,29 +5,23 @@ use smallvec::SmallVec;
 use super::{Built, Circuit, Lit, Shape};
 
 /// Up to this many literals exclude each other pair by pair, with no auxiliary gate.
-const MOST_PAIRWISE: usize = 8;
-/// More are taken in groups of this size, each of which then stands as one literal.
-const GROUP: usize = 4;
+const MOST_PAIRWISE: usize = 3;
 
 impl Circuit {
-    /// Binary clauses that hold exactly when at most one of `lits` does.
+    /// Binary clauses that hold exactly when at most one of `lits` does: in a balanced tree of
+    /// disjunctions, no two siblings both hold. The inner gates give the solver ranges to learn about.
     pub(crate) fn at_most_one(&mut self, lits: &[Lit]) -> Built<Vec<[Lit; 2]>> {
-        let mut clauses = Vec::new();
-        let mut exclude = |group: &[Lit]| {
-            for (index, &a) in group.iter().enumerate() {
-                clauses.extend(group[..index].iter().map(|&b| [!a, !b]));
-            }
-        };
-        let (mut queue, mut next) = (SmallVec::<[Lit; 32]>::from_slice(lits), 0);
+        let (mut clauses, mut queue, mut next) = (Vec::new(), SmallVec::<[Lit; 32]>::from_slice(lits), 0);
         while queue.len() - next > MOST_PAIRWISE {
-            self.tick(GROUP)?;
-            let group = &queue[next..next + GROUP];
-            exclude(group);
-            let any = self.or(group.iter().copied());
-            queue.push(any);
-            next += GROUP;
+            self.tick(1)?;
+            let (a, b) = (queue[next], queue[next + 1]);
+            clauses.push([!a, !b]);
+            queue.push(self.or2(a, b));
+            next += 2;
         }
-        exclude(&queue[next..]);
+        for (index, &a) in queue.iter().enumerate().skip(next) {
+            clauses.extend(queue[next..index].iter().map(|&b| [!a, !b]));
+        }
         Ok(clauses)
     }
 

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::number::Number;
 use super::paths::Paths;
-use super::{Grounder, Matrix, slot};
+use super::{Grounder, Matrix};
 use crate::circuit::{Built, Lit};
 use crate::hash::HashMap;
 use crate::lower::{Ref, Reuse};
@@ -57,7 +57,10 @@ impl Grounder<'_> {
         let (free, bindings, cache) = (&self.arena[node].free, &self.state.bindings, &mut self.state.cache);
         let current =
             || free.iter().map(|variable| bindings[variable.index()].as_ref().map_or(0, |binding| binding.identity));
-        let (key, entry) = slot(&mut cache.latest, node.index());
+        if cache.latest.len() <= node.index() {
+            cache.latest.resize_with(self.arena.len(), Default::default);
+        }
+        let (key, entry) = &mut cache.latest[node.index()];
         if !key.iter().copied().eq(current()) {
             let old = (std::mem::replace(key, current().collect()), std::mem::take(entry));
             if self.arena[node].reuse == Reuse::Invariant && !old.0.is_empty() {

@@ -13,6 +13,9 @@ use crate::hash::{HashMap, HashSet, IndexMap, IndexSet, hash_of};
 use crate::syntax::{Formula, Multiplicity, Term, Variable};
 use crate::technique::Switchboard;
 
+/// Room for a small problem, which would otherwise spend much of its time regrowing tables.
+const INITIAL_NODES: usize = 200;
+
 pub(crate) struct Arena {
     nodes: Vec<Node>,
     table: HashTable<Ref>,
@@ -42,10 +45,10 @@ impl Index<Ref> for Arena {
 impl Arena {
     pub(crate) fn new(universe_size: usize, switchboard: Switchboard) -> Self {
         Self {
-            nodes: Vec::new(),
-            table: HashTable::new(),
+            nodes: Vec::with_capacity(INITIAL_NODES),
+            table: HashTable::with_capacity(INITIAL_NODES),
             no_variables: Arc::default(),
-            lowered: HashMap::default(),
+            lowered: HashMap::with_capacity_and_hasher(INITIAL_NODES, Default::default()),
             source: Formula::from(true).0,
             universe_size,
             relation_sizes: IndexMap::default(),
@@ -55,6 +58,10 @@ impl Arena {
             reads_ties: false,
             switchboard,
         }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.nodes.len()
     }
 
     /// The relations that some formula mentions, in the order first met.
@@ -152,7 +159,7 @@ impl Arena {
 
     /// Records one more use of `root`, and the uses within whatever that makes live.
     pub(super) fn count_uses(&mut self, root: Ref) {
-        let mut pending = vec![(root, Reuse::Once, None)];
+        let mut pending = SmallVec::<[_; 32]>::from_slice(&[(root, Reuse::Once, None)]);
         while let Some((used, reuse, home)) = pending.pop() {
             let node = &mut self.nodes[used.index()];
             if node.reuse != Reuse::Unused {
@@ -195,8 +202,8 @@ impl Arena {
     fn shape(&self, kind: Kind, operands: &[Ref]) -> (usize, f32) {
         let of = |position: usize| (self[operands[position]].arity, self[operands[position]].extent);
         let atoms = self.universe_size as f32;
-        // The atoms in one column, were the tuples a cube.
-        let side = |(arity, extent): (usize, f32)| extent.powf(1.0 / arity as f32).max(1.0);
+        // Roughly the atoms in one column, were the tuples a cube.
+        let side = |(arity, extent): (usize, f32)| (1..arity.min(3)).fold(extent, |side, _| side.sqrt()).max(1.0);
         let (arity, extent) = match kind {
             Kind::Relation(relation) => (self.source.arity(), self.relation_sizes[&relation] as f32),
             Kind::Variable(variable) => (self.variable(variable).arity(), 1.0),
@@ -208,7 +215,7 @@ impl Arena {
             Kind::Join => (of(0).0 + of(1).0 - 2, of(0).1 / side(of(0)) * (of(1).1 / side(of(1)))),
             Kind::Product => (of(0).0 + of(1).0, of(0).1 * of(1).1),
             Kind::Comprehension(_) => (of(0).0 + of(1).0, of(0).1 * of(1).1.max(1.0)),
-            Kind::Closure => (2, (2.0 * of(0).1).min(of(0).1.min(atoms).powi(2))),
+            Kind::Closure => (2, (2.0 * of(0).1).min(of(0).1.min(atoms) * atoms)),
             Kind::Project => (operands.len() - 1, of(0).1),
             Kind::IfElse => (of(1).0, of(1).1.max(of(2).1)),
             Kind::IntToAtom | Kind::IntToBits { .. } => (1, atoms),

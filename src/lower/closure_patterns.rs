@@ -1,13 +1,52 @@
-//! Recognises the usual ways of writing "no cycle", which need no closure to be built.
+//! Recognises statements about a closure that need far less than all of its pairs.
 //!
 //! `no ^r & iden` and `all x: d | !(x in x.^r)` say that no atom (of `d`) lies on a cycle of `r`.
+//! `x.^r` meets `s` exactly when `x` meets `^r.s`, so where `x` varies in a loop and `s` does not,
+//! one search backward from `s` replaces a search from each `x`.
 
 use super::{Arena, Kind, Ref, VarId};
+use crate::syntax::{Op, Term};
 use crate::technique::Technique;
 
 impl Arena {
-    pub(super) fn subset(&mut self, part: Ref, whole: Ref) -> Ref {
-        self.intern(Kind::Subset, &[part, whole])
+    /// `part in whole`. A part of at most one tuple is inside if it is empty or meets the whole.
+    pub(super) fn subset_of_image(&mut self, part: Ref, whole: &Term) -> Ref {
+        let is_lone = matches!(self[part].kind, Kind::Relation(_) | Kind::Constant(_)) && self[part].extent <= 1.0;
+        match is_lone.then(|| self.disjoint_from_image(part, whole)).flatten() {
+            Some(disjoint) => {
+                let empty = self.no(part);
+                self.or(&[empty, !disjoint])
+            }
+            None => self.intern(Kind::Subset, &[part, self.lowered[whole]]),
+        }
+    }
+
+    pub(super) fn no_of(&mut self, expr: &Term) -> Ref {
+        if let (Op::Intersection, [a, b]) = (expr.op(), expr.operands())
+            && let Some(disjoint) =
+                self.disjoint_from_image(self.lowered[a], b).or_else(|| self.disjoint_from_image(self.lowered[b], a))
+        {
+            return disjoint;
+        }
+        self.no(self.lowered[expr])
+    }
+
+    /// `no target & image`, turned round, if `image` is a loop's atom joined with a closure.
+    fn disjoint_from_image(&mut self, target: Ref, image: &Term) -> Option<Ref> {
+        let (Op::Join, [left, right]) = (image.op(), image.operands()) else { return None };
+        let is_closure = |term: &Term| matches!(term.op(), Op::Closure | Op::ReflexiveClosure);
+        let (forward, left, right) = (is_closure(right), self.lowered[left], self.lowered[right]);
+        let (source, paths) = if forward { (left, right) } else { (right, left) };
+        let varies = self[source].free.iter().any(|&variable| !self[paths].uses(variable));
+        let applies = image.operands().iter().any(is_closure)
+            && self[source].arity == 1
+            && varies
+            && self[target].free.is_empty();
+        (applies && self.switchboard.fire(Technique::ClosurePatterns)).then(|| {
+            let sources = if forward { self.join(paths, target) } else { self.join(target, paths) };
+            let common = self.intern(Kind::Intersection, &[source, sources]);
+            self.no(common)
+        })
     }
 
     pub(super) fn no(&mut self, expr: Ref) -> Ref {

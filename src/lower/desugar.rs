@@ -8,27 +8,40 @@ use super::{Arena, Kind, Ref, RelationId, VarId};
 use crate::bounds::{AtomId, Bounds, Rows};
 use crate::control::Pulse;
 use crate::error::{Error, Result};
+use crate::stack::descend;
 use crate::syntax::{Binder, Multiplicity, Op, Relation, Sort, Term, Variable};
 
 impl Arena {
     /// Interns a closed term, or finds the mistake in it.
     pub(crate) fn lower(&mut self, root: &Term, bounds: &Bounds, pulse: &mut Pulse) -> Result<Ref> {
         root.validate()?;
-        for term in root.subterms_where(|term| !self.lowered.contains_key(term)) {
-            pulse.beat(4)?;
-            self.source = term.clone();
-            let node = self.lower_one(term, root, bounds)?;
-            self.check_free_variables(node)?;
-            self.lowered.insert(term.clone(), node);
-        }
-        let node = self.lowered[root];
+        let node = self.lower_within(root, root, bounds, pulse)?;
         self.check_closed(node, root)?;
         self.count_uses(node);
         Ok(node)
     }
 
-    fn lower_one(&mut self, term: &Term, root: &Term, bounds: &Bounds) -> Result<Ref> {
-        let all: SmallVec<[Ref; 4]> = term.operands().iter().map(|operand| self.lowered[operand]).collect();
+    fn lower_within(&mut self, term: &Term, root: &Term, bounds: &Bounds, pulse: &mut Pulse) -> Result<Ref> {
+        // A term that has been lowered is shared with the table.
+        if term.is_shared()
+            && let Some(&known) = self.lowered.get(term)
+        {
+            return Ok(known);
+        }
+        pulse.beat(4)?;
+        let mut operands = SmallVec::<[Ref; 4]>::new();
+        for operand in term.operands() {
+            operands.push(descend(operand.height(), || self.lower_within(operand, root, bounds, pulse))?);
+        }
+        self.source = term.clone();
+        let node = self.translate(term, &operands, root, bounds)?;
+        self.check_free_variables(node)?;
+        self.lowered.insert(term.clone(), node);
+        Ok(node)
+    }
+
+    #[inline(never)]
+    fn translate(&mut self, term: &Term, all: &[Ref], root: &Term, bounds: &Bounds) -> Result<Ref> {
         self.reads_ties |= matches!(term.op(), Op::SumOfAtoms | Op::IntToAtom | Op::IntToBits { .. });
         let kind = match term.op() {
             Op::Invalid(error) => return Err((**error).clone()),
@@ -62,15 +75,15 @@ impl Arena {
 
             Op::Label(_) => return Ok(all[0]),
             Op::Not | Op::Negate => return Ok(!all[0]),
-            Op::And => return Ok(self.and(&all)),
-            Op::Or => return Ok(self.or(&all)),
+            Op::And => return Ok(self.and(all)),
+            Op::Or => return Ok(self.or(all)),
             Op::Implies => return Ok(self.or(&[!all[0], all[1]])),
-            Op::No => return Ok(self.no(all[0])),
-            Op::Some => return Ok(!self.no(all[0])),
+            Op::No => return Ok(self.no_of(&term.operands()[0])),
+            Op::Some => return Ok(!self.no_of(&term.operands()[0])),
             Op::One => return Ok(self.one(all[0])),
-            Op::Subset => return Ok(self.subset(all[0], all[1])),
+            Op::Subset => return Ok(self.subset_of_image(all[0], &term.operands()[1])),
             Op::Acyclic => {
-                let operands = [self.intern(Kind::Closure, &all), self.univ()];
+                let operands = [self.intern(Kind::Closure, all), self.univ()];
                 return Ok(self.intern(Kind::Acyclic, &operands));
             }
             Op::Function { total } => return Ok(self.function(all[0], all[1], all[2], *total)),
@@ -118,7 +131,7 @@ impl Arena {
             Op::ShiftRight => Kind::ShiftRight,
             Op::Wrap { width } => Kind::Wrap { width: *width },
         };
-        Ok(self.intern(kind, &all))
+        Ok(self.intern(kind, all))
     }
 
     fn variable_id(&mut self, variable: &Term) -> VarId {
@@ -176,7 +189,7 @@ impl Arena {
 
     fn function(&mut self, relation: Ref, domain: Ref, range: Ref, total: bool) -> Ref {
         let pairs = self.intern(Kind::Product, &[domain, range]);
-        let typed = self.subset(relation, pairs);
+        let typed = self.intern(Kind::Subset, &[relation, pairs]);
         let single_valued = self.each(domain, |arena, atom| {
             let image = arena.join(atom, relation);
             if total { arena.one(image) } else { arena.intern(Kind::Lone, &[image]) }
@@ -196,7 +209,8 @@ impl Arena {
         let first = self.intern(Kind::Difference, &[set, successors]);
         let paths = self.reflexive_closure(next);
         let reached = self.join(first, paths);
-        let parts = [function, injective, self.intern(Kind::Lone, &[first]), self.subset(set, reached)];
+        let parts =
+            [function, injective, self.intern(Kind::Lone, &[first]), self.intern(Kind::Subset, &[set, reached])];
         let definition = self.and(&parts);
         self.intern(Kind::TotalOrder, &[definition, next, set])
     }

@@ -65,7 +65,8 @@ pub(super) fn conjuncts(arena: &Arena, constraints: &[Constraint]) -> Vec<Conjun
 const MOST_INSPECTED: usize = 48;
 
 pub(super) fn stage(arena: &Arena, bounds: &Bounds, conjunct: Ref) -> Stage {
-    let (mut unknowns, mut binders, mut lones, mut pending) = (0, 0, 0, vec![conjunct]);
+    let (mut unknowns, mut binders, mut lones, mut pending) =
+        (0, 0, 0, smallvec::SmallVec::<[Ref; 32]>::from_slice(&[conjunct]));
     for _ in 0..MOST_INSPECTED {
         let Some(node) = pending.pop() else { break };
         match arena[node].kind {
@@ -73,7 +74,7 @@ pub(super) fn stage(arena: &Arena, bounds: &Bounds, conjunct: Ref) -> Stage {
             Kind::Lone => lones += 1,
             kind => binders += usize::from(kind.bound_variable().is_some()),
         }
-        pending.extend(arena[node].operands.iter().take(MOST_INSPECTED));
+        pending.extend(arena[node].operands.iter().take(MOST_INSPECTED).copied());
     }
     let is_relation = |[part, _]: [Ref; 2]| matches!(arena[part].kind, Kind::Relation(_));
     match () {

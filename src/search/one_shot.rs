@@ -1,12 +1,12 @@
 //! One question about one formula, which allows what an incremental search may not do: narrowing
-//! bounds by symmetry, confining witnesses, and trying smaller scopes.
+//! bounds by symmetry, confining witnesses, and trying smaller problems first.
 
 use std::time::Instant;
 
 use super::agenda::{self, Constraint};
 use super::scopes::{self, Scope};
 use super::translation::Translation;
-use super::{Outcome, Solver, Statistics};
+use super::{Outcome, Solver, Statistics, Verdict, focus};
 use crate::bounds::{Bounds, Instance};
 use crate::circuit::Lit;
 use crate::control::Pulse;
@@ -17,81 +17,105 @@ use crate::symmetry::{Partition, lay_out_orders};
 use crate::syntax::Formula;
 use crate::technique::Technique;
 
-/// A smaller scope that needs more conflicts than this is given up, with all larger ones.
-const SMALL_SCOPE_CONFLICTS: u64 = 1000;
+/// A smaller problem that needs more conflicts than this is given up, as it may prove nothing.
+const TRIAL_CONFLICTS: u64 = 1500;
 
-struct Question<'a> {
-    solver: &'a Solver,
-    arena: &'a Arena,
-    constraints: &'a [Constraint],
+/// A problem that is ready to be translated, by any number of threads.
+pub(super) struct Question {
+    arena: Arena,
+    constraints: Vec<Constraint>,
+    full: Scope,
 }
 
 impl Solver {
     /// Solves a formula whose quantifiers over sets all have witnesses.
     pub(crate) fn solve_first_order(&self, formula: &Formula, bounds: &Bounds) -> Result<(Outcome, Statistics)> {
-        let (start, mut statistics) = (Instant::now(), Statistics::default());
-        let found = self.started().find(formula, bounds, &mut statistics);
+        let (start, solver, mut statistics) = (Instant::now(), self.started(), Statistics::default());
+        let found =
+            Question::new(&solver, formula, bounds).and_then(|question| question.race(&solver, &mut statistics));
         statistics.translation_time = start.elapsed().saturating_sub(statistics.solving_time);
         if let Ok(Some(instance)) = &found {
             self.confirm(instance, [formula], bounds)?;
         }
         Ok((Outcome::of(found)?, statistics))
     }
+}
 
-    fn find(&self, formula: &Formula, bounds: &Bounds, statistics: &mut Statistics) -> Result<Option<Instance>> {
-        let (mut arena, mut pulse) =
-            (Arena::new(bounds.universe().size(), self.switchboard), Pulse::new(self.interrupt()));
+impl Question {
+    fn new(solver: &Solver, formula: &Formula, bounds: &Bounds) -> Result<Self> {
+        let mut arena = Arena::new(bounds.universe().size(), solver.switchboard);
+        let mut pulse = Pulse::new(solver.interrupt());
         let constraints = Constraint::lower_all(formula, &mut arena, bounds, &mut pulse)?;
         let partition = Partition::of(&arena, bounds, |relation| arena.mentions(relation), &mut pulse)?;
         let mut full = Scope { bounds: bounds.clone(), partition };
-        if self.symmetry_breaking {
+        if solver.symmetry_breaking {
             let facts: Vec<_> =
                 agenda::conjuncts(&arena, &constraints).iter().map(|conjunct| conjunct.formula).collect();
             let mut switchboard = arena.switchboard;
             lay_out_orders(&arena, &facts, &mut full.bounds, &mut full.partition, &mut switchboard);
             arena.switchboard = switchboard;
         }
-        let question = Question { solver: self, arena: &arena, constraints: &constraints };
-        if self.switchboard.allows(Technique::SmallScopes) {
-            for scope in scopes::smaller(&arena, &full) {
+        Ok(Self { arena, constraints, full })
+    }
+
+    /// Answers on this thread, with the techniques that `solver` allows.
+    pub(super) fn answer(&self, solver: &Solver, statistics: &mut Statistics) -> Result<Option<Instance>> {
+        if solver.switchboard.allows(Technique::SmallScopes) {
+            for scope in scopes::smaller(&self.arena, &self.full) {
                 statistics.techniques.insert(Technique::SmallScopes);
-                let conflicts = self.conflict_budget.unwrap_or(u64::MAX).min(SMALL_SCOPE_CONFLICTS);
-                match question.attempt(&scope, Some(conflicts), statistics) {
+                match self.attempt(solver, &scope, statistics, |translation| {
+                    translation.solve(&self.arena, solver, &[], Some(trial_conflicts(solver)))
+                }) {
                     Ok(None) => {}
                     Err(Error::Stopped(Stop::Conflicts)) => break,
                     decided => return decided,
                 }
             }
         }
-        question.attempt(&full, self.conflict_budget, statistics)
+        self.attempt(solver, &self.full, statistics, |translation| {
+            if solver.switchboard.allows(Technique::Focus)
+                && let Some(distant) = focus::distant_clauses(translation, &self.arena)
+            {
+                translation.circuit.switchboard.used.insert(Technique::Focus);
+                match translation.solve_part(&self.arena, solver, distant, trial_conflicts(solver)) {
+                    Ok(Verdict::Sat) | Err(Error::Stopped(Stop::Conflicts)) => {}
+                    decided => return decided,
+                }
+            }
+            translation.solve(&self.arena, solver, &[], solver.conflict_budget)
+        })
     }
-}
 
-impl Question<'_> {
-    fn attempt(&self, scope: &Scope, conflicts: Option<u64>, statistics: &mut Statistics) -> Result<Option<Instance>> {
-        let mut translation = Translation::new(self.solver);
-        let found = self.translate(&mut translation, scope).and_then(|()| {
-            translation.solve(self.arena, self.solver, &[], conflicts).map(drop)?;
-            Ok(translation.instance(
-                self.arena,
-                &scope.bounds,
-                self.constraints.iter().map(|constraint| constraint.root),
-            ))
-        });
+    /// Translates the problem within `scope`, and has `solve` decide it.
+    fn attempt(
+        &self,
+        solver: &Solver,
+        scope: &Scope,
+        statistics: &mut Statistics,
+        solve: impl FnOnce(&mut Translation) -> Result<Verdict>,
+    ) -> Result<Option<Instance>> {
+        let mut translation = Translation::new(solver);
+        let verdict = self.translate(solver, scope, &mut translation).and_then(|()| solve(&mut translation));
+        let roots = self.constraints.iter().map(|constraint| constraint.root);
+        let found = verdict.map(|_| translation.instance(&self.arena, &scope.bounds, roots));
         translation.release_backend();
-        statistics.supersede(translation.statistics(self.arena));
+        statistics.supersede(translation.statistics(&self.arena));
         found
     }
 
-    fn translate(&self, translation: &mut Translation, scope: &Scope) -> Result<()> {
-        let allows = |technique| self.solver.symmetry_breaking && self.solver.switchboard.allows(technique);
+    fn translate(&self, solver: &Solver, scope: &Scope, translation: &mut Translation) -> Result<()> {
+        let allows = |technique| solver.symmetry_breaking && solver.switchboard.allows(technique);
         if allows(Technique::ConfinedWitnesses) {
             translation.grounding.confinement = Some(Confinement::new(scope.partition.clone()));
         }
-        translation.assert(self.arena, &scope.bounds, self.constraints, Lit::TRUE)?;
+        translation.assert(&self.arena, &scope.bounds, &self.constraints, Lit::TRUE)?;
         if allows(Technique::Symmetry) && !translation.circuit.contradictory {
-            translation.break_symmetry(self.arena, &scope.bounds, &scope.partition, Lit::TRUE)?;
+            translation.break_symmetry(&self.arena, &scope.bounds, &scope.partition, Lit::TRUE)?;
         }
         Ok(())
     }
+}
+
+fn trial_conflicts(solver: &Solver) -> u64 {
+    solver.conflict_budget.map_or(TRIAL_CONFLICTS, |budget| budget.min(TRIAL_CONFLICTS))
 }

@@ -1,6 +1,7 @@
 //! One circuit, its clauses, and the live SAT solver that holds them.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::time::Instant;
 
 use bitvec::vec::BitVec;
@@ -101,6 +102,8 @@ pub(super) struct Translation {
     /// Runs of asserted clauses, each with its end and its place among `clauses_by_label`.
     owners: VecDeque<(usize, Option<usize>)>,
     clauses_by_label: IndexMap<String, usize>,
+    /// The runs of asserted clauses that speak of outermost witnesses, until they are encoded.
+    pub(super) goals: Vec<Range<usize>>,
     statistics: Statistics,
     /// The last solution, if the last call found one.
     pub(super) model: Option<Model>,
@@ -120,6 +123,7 @@ impl Translation {
             given: 0,
             owners: VecDeque::new(),
             clauses_by_label: IndexMap::default(),
+            goals: Vec::new(),
             statistics: Statistics::default(),
             model: None,
             refuted_by_backend: false,
@@ -169,7 +173,11 @@ impl Translation {
                 if self.circuit.contradictory {
                     return Ok(());
                 }
+                let before = (self.circuit.asserted.len(), self.grounding.witnesses.len());
                 self.ground(arena, bounds, |grounder| grounder.assert(conjunct.formula, selector))?;
+                if self.grounding.witnesses.len() > before.1 {
+                    self.goals.push(before.0..self.circuit.asserted.len());
+                }
                 let label = constraints[conjunct.owner].formula.label().map(|label| {
                     let entry = self.clauses_by_label.entry(label.to_owned());
                     let place = entry.index();
@@ -214,6 +222,7 @@ impl Translation {
             result.map_err(|halt| self.grounding.explain(halt, arena, &self.circuit))?;
             self.owners.pop_front();
         }
+        self.goals.clear();
         self.encoder.forget_taken(&mut self.circuit);
         Ok(())
     }
@@ -243,6 +252,23 @@ impl Translation {
         let verdict = self.call_backend(solver, &assumptions, conflicts);
         self.statistics.solving_time += start.elapsed();
         self.refuted_by_backend = verdict == Ok(Verdict::Unsat);
+        verdict
+    }
+
+    /// Like [`Self::solve`], but leaves out the asserted clauses that are marked `later`. They are
+    /// encoded by the next call, and no more may be asserted.
+    pub(super) fn solve_part(
+        &mut self,
+        arena: &Arena,
+        solver: &Solver,
+        later: Vec<bool>,
+        conflicts: u64,
+    ) -> Result<Verdict> {
+        let owners = self.owners.clone();
+        self.encoder.skipped = later;
+        let verdict = self.solve(arena, solver, &[], Some(conflicts));
+        self.encoder.skipped.iter_mut().for_each(|skipped| *skipped = !*skipped);
+        self.owners = owners;
         verdict
     }
 

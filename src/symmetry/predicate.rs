@@ -8,8 +8,11 @@ use crate::bounds::{AtomId, Row, Rows};
 use crate::circuit::{Built, Circuit, Lit};
 use crate::technique::Technique;
 
-/// Later pairs cost as much as earlier ones and prune ever less.
-const LONGEST: usize = 20;
+/// Later pairs cost as much as earlier ones, and prune ever less.
+const ENOUGH: usize = 20;
+/// A binary relation, or the first that a swap moves, goes on to here once begun: only whole rows
+/// and columns in order make pigeonhole arguments easy.
+const LONGEST_IN_MATRIX: usize = 256;
 
 /// The cells that one swap exchanges, in order. The first of the first unequal pair must be true.
 pub(crate) type Comparison = Vec<(Lit, Lit)>;
@@ -29,11 +32,17 @@ pub(crate) fn comparisons<'a>(
     }
     let mut comparisons = vec![Comparison::new(); count];
     for (rows, lits) in tables.into_iter().filter(|_| count > 0) {
+        let room = |so_far: usize| match so_far {
+            _ if so_far >= ENOUGH => 0,
+            _ if so_far == 0 || rows.arity() == 2 => LONGEST_IN_MATRIX,
+            _ => ENOUGH,
+        };
+        let longest: Vec<usize> = comparisons.iter().map(|comparison| room(comparison.len())).collect();
         for (row, &lit) in rows.iter().zip(lits).filter(|&(_, &lit)| matter(lit)) {
             for (column, &atom) in row.iter().enumerate() {
                 let Some((next, swap)) = swaps[atom.index()] else { continue };
                 // Each pair is taken from its earlier cell, in which `atom` comes before `next`.
-                if comparisons[swap].len() < LONGEST
+                if comparisons[swap].len() < longest[swap]
                     && !row[..column].iter().any(|&earlier| earlier == atom || earlier == next)
                 {
                     let swapped = |&other: &AtomId| {

@@ -12,6 +12,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
+/// Also serves CaDiCaL, which allocates every clause on its own.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Finds instances of relational problems written in the Kodkodi format.
 #[derive(Parser)]
 #[command(
