@@ -27,11 +27,17 @@ fn scaling(criterion: &mut Criterion) {
             let (outcome, whole) = Solver::new().solve_with_statistics(&formula, &bounds).unwrap();
             println!(
                 "{name} {size}: satisfiable {}, {} gates, {} clauses, {:.1?} translating, {:.1?} solving",
-                outcome.is_sat(), whole.gates, whole.clauses, whole.translation_time, whole.solving_time
+                outcome.is_sat(),
+                whole.gates,
+                whole.clauses,
+                whole.translation_time,
+                whole.solving_time
             );
             let no_search = Solver::new().conflict_budget(0);
             let translation = || no_search.solve_with_statistics(&formula, &bounds).unwrap().1.translation_time;
-            group.bench_function(BenchmarkId::new(name, size), |bencher| bencher.iter_custom(|runs| (0..runs).map(|_| translation()).sum()));
+            group.bench_function(BenchmarkId::new(name, size), |bencher| {
+                bencher.iter_custom(|runs| (0..runs).map(|_| translation()).sum())
+            });
         }
     }
 }

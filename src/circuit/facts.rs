@@ -4,6 +4,10 @@
 //! by membership. These facts remove that repetition. Using them is sound because they are recorded
 //! only after the clauses that enforce them have been asserted, and assertions are permanent.
 
+use std::num::NonZeroU32;
+
+use smallvec::SmallVec;
+
 use super::{Circuit, Lit, Shape};
 use crate::technique::Technique;
 
@@ -12,12 +16,13 @@ const LONGEST_SEARCHED: usize = 6;
 
 /// A set of inputs of which at most one is true.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Group(std::num::NonZeroU32);
+struct Group(NonZeroU32);
 
 /// Room for a ternary tuple's three columns, and for a row and a column of a bijection.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Known {
-    implies: [Option<std::num::NonZeroU32>; 4],
+    /// Unused places hold true.
+    implies: [Lit; 4],
     groups: [Option<Group>; 2],
 }
 
@@ -27,14 +32,10 @@ pub(super) struct Facts {
     groups: u32,
 }
 
-fn code(lit: Lit) -> Option<std::num::NonZeroU32> {
-    std::num::NonZeroU32::new((lit.index() as u32) << 1 | u32::from(lit.is_negated()))
-}
-
 /// Fills the first free place, if there is one.
-fn remember<T>(places: &mut [Option<T>], fact: Option<T>) {
-    if let Some(free) = places.iter_mut().find(|place| place.is_none()) {
-        *free = fact;
+fn remember<T: PartialEq>(places: &mut [T], free: T, fact: T) {
+    if let Some(place) = places.iter_mut().find(|place| **place == free || **place == fact) {
+        *place = fact;
     }
 }
 
@@ -42,7 +43,7 @@ impl Circuit {
     #[inline]
     fn known(&self, lit: Lit) -> Option<&Known> {
         let gate = &self.gates[lit.index()];
-        (gate.noted && gate.shape == Shape::Input && !lit.is_negated()).then(|| &self.facts.known[gate.start as usize])
+        (gate.has_facts && !lit.is_negated()).then(|| &self.facts.known[gate.start as usize])
     }
 
     fn known_mut(&mut self, lit: Lit) -> Option<&mut Known> {
@@ -50,13 +51,14 @@ impl Circuit {
         if gate.shape != Shape::Input || lit.is_negated() {
             return None;
         }
-        if !std::mem::replace(&mut gate.noted, true) {
+        if !std::mem::replace(&mut gate.has_facts, true) {
             gate.start = self.facts.known.len() as u32;
-            self.facts.known.push(Known::default());
+            self.facts.known.push(Known { implies: [Lit::TRUE; 4], groups: [None; 2] });
         }
         Some(&mut self.facts.known[gate.start as usize])
     }
 
+    #[inline]
     pub(super) fn note_clause(&mut self, a: Lit, b: Lit) {
         for (premise, conclusion) in [(!a, b), (!b, a)] {
             // Exclusions between inputs are many, and groups hold them better.
@@ -64,7 +66,7 @@ impl Circuit {
                 && !(conclusion.is_negated() && self.shape(conclusion) == Shape::Input)
                 && let Some(known) = self.known_mut(premise)
             {
-                remember(&mut known.implies, code(conclusion));
+                remember(&mut known.implies, Lit::TRUE, conclusion);
             }
         }
     }
@@ -72,46 +74,58 @@ impl Circuit {
     pub(super) fn note_exclusive(&mut self, lits: &[Lit]) {
         if self.switchboard.allows(Technique::LoneSets) {
             self.facts.groups += 1;
-            let group = std::num::NonZeroU32::new(self.facts.groups).map(Group);
+            let group = NonZeroU32::new(self.facts.groups).map(Group);
             for &lit in lits {
                 if let Some(known) = self.known_mut(lit) {
-                    remember(&mut known.groups, group);
+                    remember(&mut known.groups, None, group);
                 }
             }
         }
     }
 
-    /// The value that `premise` is known to force on `other`, a literal of another gate.
+    /// The value that `premise` is known to force on `other`, a literal of another gate and no constant.
     #[inline]
     pub(super) fn consequence(&mut self, premise: Lit, other: Lit) -> Option<bool> {
-        let known = self.known(premise)?;
-        let (value, technique) = if known.implies.contains(&code(other)) {
-            (true, Technique::Implications)
-        } else if known.implies.contains(&code(!other)) {
-            (false, Technique::Implications)
-        } else {
-            let groups = self.known(other.positive())?.groups;
-            known.groups.iter().find(|group| group.is_some() && groups.contains(group))?;
-            (other.is_negated(), Technique::LoneSets)
-        };
-        self.switchboard.used.insert(technique);
-        Some(value)
+        let known = *self.known(premise)?;
+        self.consequence_of(&known, other)
+    }
+
+    #[inline]
+    fn consequence_of(&mut self, known: &Known, other: Lit) -> Option<bool> {
+        if let Some(&implied) = known.implies.iter().find(|implied| implied.index() == other.index()) {
+            self.switchboard.used.insert(Technique::Implications);
+            return Some(implied == other);
+        }
+        let [first, second] = known.groups;
+        let theirs = first.and_then(|_| self.known(other.positive()))?.groups;
+        (theirs.contains(&first) || second.is_some() && theirs.contains(&second)).then(|| {
+            self.switchboard.used.insert(Technique::LoneSets);
+            other.is_negated()
+        })
     }
 
     /// Drops the conjuncts that others imply, or returns false if one refutes another.
     #[inline]
     pub(super) fn drop_consequences(&mut self, conjuncts: &mut Vec<Lit>) -> bool {
-        if conjuncts.len() > LONGEST_SEARCHED || conjuncts.iter().all(|&lit| self.known(lit).is_none()) {
+        if conjuncts.len() > LONGEST_SEARCHED {
             return true;
         }
-        // One at a time, so that two literals that imply each other do not both go.
-        for index in (0..conjuncts.len()).rev() {
-            let lit = conjuncts[index];
-            match conjuncts.iter().filter(|&&other| other != lit).find_map(|&other| self.consequence(other, lit)) {
-                Some(true) => drop(conjuncts.remove(index)),
-                Some(false) => return false,
-                None => {}
+        // A dropped conjunct is no premise, so two that imply each other do not both go.
+        let mut dropped = false;
+        for premise in 0..conjuncts.len() {
+            let Some(&known) = self.known(conjuncts[premise]) else { continue };
+            for (_, other) in
+                conjuncts.iter_mut().enumerate().filter(|(index, other)| *index != premise && **other != Lit::TRUE)
+            {
+                match self.consequence_of(&known, *other) {
+                    Some(true) => (*other, dropped) = (Lit::TRUE, true),
+                    Some(false) => return false,
+                    None => {}
+                }
             }
+        }
+        if dropped {
+            conjuncts.retain(|&lit| lit != Lit::TRUE);
         }
         true
     }
@@ -119,37 +133,43 @@ impl Circuit {
     /// Whether `premise` is known to imply `conclusion`, looking into disjunctions one level deep.
     pub(crate) fn implies(&mut self, premise: Lit, conclusion: Lit) -> bool {
         let (premise, conclusion) = (self.resolve(premise), self.resolve(conclusion));
-        let mut directly = |a: Lit, b: Lit| a == b || a.index() != b.index() && self.consequence(a, b) == Some(true);
-        if premise == Lit::FALSE || conclusion == Lit::TRUE || conclusion != Lit::FALSE && directly(premise, conclusion)
-        {
+        if self.implies_directly(premise, conclusion) {
             return true;
         }
-        let cases = |lit: Lit| -> smallvec::SmallVec<[Lit; LONGEST_SEARCHED]> {
-            match self.operands(lit) {
-                operands if lit.is_negated() && self.shape(lit) == Shape::And && operands.len() <= LONGEST_SEARCHED => {
-                    operands.iter().map(|&operand| !operand).chain([lit]).collect()
-                }
-                _ => [lit, lit].into_iter().collect(),
-            }
-        };
-        let (premises, conclusions) = (cases(premise), cases(conclusion));
-        premises[..premises.len() - 1].iter().all(|&a| {
-            conclusions
-                .iter()
-                .any(|&b| a == b || !b.is_constant() && a.index() != b.index() && self.consequence(a, b) == Some(true))
-        })
+        let (premises, conclusions) = (self.disjuncts(premise), self.disjuncts(conclusion));
+        premises
+            .into_iter()
+            .all(|case| conclusions.iter().chain([&conclusion]).any(|&enough| self.implies_directly(case, enough)))
+    }
+
+    #[inline]
+    fn implies_directly(&mut self, premise: Lit, conclusion: Lit) -> bool {
+        let is_other_gate = premise.index() != conclusion.index() && !conclusion.is_constant();
+        premise == conclusion
+            || premise == Lit::FALSE
+            || conclusion == Lit::TRUE
+            || is_other_gate && self.consequence(premise, conclusion) == Some(true)
+    }
+
+    /// The operands of a short disjunction, or else the literal itself.
+    fn disjuncts(&self, lit: Lit) -> SmallVec<[Lit; LONGEST_SEARCHED]> {
+        let operands = self.operands(lit);
+        if lit.is_negated() && self.shape(lit) == Shape::And && operands.len() <= LONGEST_SEARCHED {
+            operands.iter().map(|&operand| !operand).collect()
+        } else {
+            SmallVec::from_slice(&[lit])
+        }
     }
 
     /// Whether at most one of `lits` is known to hold.
     #[inline]
     pub(crate) fn exclusive(&self, lits: &[Lit]) -> bool {
-        let [first, rest @ ..] = lits else { return true };
+        let [first, _, ..] = lits else { return true };
         // A literal that is listed twice counts twice, and ascending order rules that out.
-        let within = |group| {
-            lits.is_sorted_by(|a, b| a < b)
-                && rest.iter().all(|&lit| self.known(lit).is_some_and(|known| known.groups.contains(group)))
+        let all_within = |group| {
+            lits.windows(2)
+                .all(|pair| pair[0] < pair[1] && self.known(pair[1]).is_some_and(|known| known.groups.contains(group)))
         };
-        rest.is_empty()
-            || self.known(*first).is_some_and(|known| known.groups.iter().any(|group| group.is_some() && within(group)))
+        self.known(*first).is_some_and(|known| known.groups.iter().any(|group| group.is_some() && all_within(group)))
     }
 }

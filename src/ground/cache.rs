@@ -1,5 +1,6 @@
 //! Remembers a node's value for the values of its own free variables.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -11,11 +12,30 @@ use crate::circuit::{Built, Lit};
 use crate::hash::HashMap;
 use crate::lower::{Ref, Reuse};
 
-/// Past this many entries and matrix cells, what loops have left behind is forgotten.
-const MOST_REMEMBERED: usize = 1 << 21;
+/// Past this many matrix cells, what loops have left behind is forgotten.
+const MOST_REMEMBERED: usize = 1 << 23;
+
+/// The matrix cells that take as much memory as an entry.
+const ENTRY_CELLS: usize = 16;
 
 /// The identities of the values of a node's free variables.
-type Key = SmallVec<[u64; 2]>;
+#[derive(Clone, Default, Eq)]
+struct Key(SmallVec<[u64; 2]>);
+
+// Word by word: for so few, the slice versions spend their time calling out.
+impl PartialEq for Key {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.0.iter().eq(&other.0)
+    }
+}
+
+impl Hash for Key {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.iter().for_each(|&identity| state.write_u64(identity));
+    }
+}
 
 /// What has been worked out for a node.
 #[derive(Clone, Default)]
@@ -31,52 +51,50 @@ pub(super) struct Entry {
 pub(super) struct Cache {
     /// For each node, the entry for the latest values.
     latest: Vec<(Key, Entry)>,
-    /// The earlier entries of nodes that loops come back to.
-    earlier: HashMap<(Ref, Key), Entry>,
-    earlier_size: usize,
+    /// All the entries of the nodes that loops come back to.
+    recurring: HashMap<(Ref, Key), Entry>,
+    recurring_size: usize,
 }
 
 impl Cache {
     pub(super) fn clear(&mut self) {
         self.latest.clear();
-        self.earlier.clear();
-        self.earlier_size = 0;
+        self.recurring.clear();
+        self.recurring_size = 0;
     }
 }
 
 impl Entry {
     fn size(&self) -> usize {
-        8 + self.matrix.as_ref().map_or(0, |matrix| matrix.len()) + self.paths.as_ref().map_or(0, |paths| paths.size())
+        self.matrix.as_ref().map_or(0, |matrix| matrix.len()) + self.paths.as_ref().map_or(0, |paths| paths.size())
     }
 }
 
 impl Grounder<'_> {
+    #[inline]
+    fn recurs(&self, node: Ref) -> bool {
+        self.arena[node].reuse == Reuse::Invariant && !self.arena[node].free.is_empty()
+    }
+
     /// The entry of `node` for the current values of its free variables.
     #[inline]
     pub(super) fn entry(&mut self, node: Ref) -> &mut Entry {
-        let (free, bindings, cache) = (&self.arena[node].free, &self.state.bindings, &mut self.state.cache);
-        let current =
-            || free.iter().map(|variable| bindings[variable.index()].as_ref().map_or(0, |binding| binding.identity));
+        let mut key = Key::default();
+        for variable in self.arena[node].free.iter() {
+            key.0.push(self.state.bindings[variable.index()].as_ref().map_or(0, |binding| binding.identity));
+        }
+        let (recurs, cache) = (self.recurs(node), &mut self.state.cache);
+        if recurs {
+            return cache.recurring.entry((node.positive(), key)).or_default();
+        }
         if cache.latest.len() <= node.index() {
             cache.latest.resize_with(self.arena.len(), Default::default);
         }
-        let (key, entry) = &mut cache.latest[node.index()];
-        if !key.iter().copied().eq(current()) {
-            let old = (std::mem::replace(key, current().collect()), std::mem::take(entry));
-            if self.arena[node].reuse == Reuse::Invariant && !old.0.is_empty() {
-                if cache.earlier_size > MOST_REMEMBERED {
-                    cache.earlier.clear();
-                    cache.earlier_size = 0;
-                }
-                cache.earlier_size += old.1.size();
-                cache.earlier.insert((node.positive(), old.0), old.1);
-                if let Some(earlier) = cache.earlier.remove(&(node.positive(), key.clone())) {
-                    cache.earlier_size = cache.earlier_size.saturating_sub(earlier.size());
-                    *entry = earlier;
-                }
-            }
+        let latest = &mut cache.latest[node.index()];
+        if latest.0 != key {
+            *latest = (key, Entry::default());
         }
-        entry
+        &mut latest.1
     }
 
     /// The value that `field` picks from the entry of `node`, found by `work` if it is not there.
@@ -91,7 +109,16 @@ impl Grounder<'_> {
             return Ok(known.clone());
         }
         let value = self.visit(node, work)?;
-        Ok(field(self.entry(node)).insert(value).clone())
+        let cache = &mut self.state.cache;
+        if cache.recurring_size.max(ENTRY_CELLS * cache.recurring.len()) > MOST_REMEMBERED {
+            cache.recurring.clear();
+            cache.recurring_size = 0;
+        }
+        let entry = self.entry(node);
+        *field(entry) = Some(value.clone());
+        let size = entry.size();
+        self.state.cache.recurring_size += if self.recurs(node) { size } else { 0 };
+        Ok(value)
     }
 
     /// Like [`Self::remembered`], but stores nothing for a node that is met only once.

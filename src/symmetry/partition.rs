@@ -6,10 +6,10 @@ use smallvec::SmallVec;
 
 use crate::bounds::{AtomId, Bounds, Rows};
 use crate::control::{Interrupted, Pulse};
-use crate::hash::{HashMap, hash_of, hash_words};
+use crate::hash::{HashMap, HashSet, hash_of, hash_words};
 use crate::lower::{Arena, RelationId};
 
-/// Times that an irregular set may split classes by signature before the rest is given up.
+/// Times that an irregular set may split classes by signature. A class that it still treats unevenly is dissolved.
 const ROUNDS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -76,7 +76,8 @@ impl Partition {
         let mut seen = vec![usize::MAX; self.class_of.len()];
         let mut stamps = 0..;
         sets.retain(|rows| !self.split_by_product(rows, &mut seen, &mut stamps));
-        let result = sets.into_iter().try_for_each(|rows| self.split_by_irregular(rows, pulse));
+        let mut signatures = vec![0; if sets.is_empty() { 0 } else { self.class_of.len() }];
+        let result = sets.into_iter().try_for_each(|rows| self.split_by_irregular(rows, &mut signatures, pulse));
         self.regroup();
         result
     }
@@ -105,9 +106,10 @@ impl Partition {
     }
 
     /// Moves each listed atom to a new class, along with those of its class that have its key.
-    fn split(&mut self, keyed: impl Iterator<Item = (AtomId, u64)>) {
+    /// Says whether there are more classes now.
+    fn split(&mut self, keyed: impl Iterator<Item = (AtomId, u64)>) -> bool {
         let mut new_classes = HashMap::default();
-        let mut latest = None;
+        let (mut latest, mut emptied) = (None, 0);
         for (atom, key) in keyed {
             let old = self.class_of(atom);
             let new = match latest {
@@ -121,7 +123,9 @@ impl Partition {
             self.sizes[old.0 as usize] -= 1;
             self.sizes[new.0 as usize] += 1;
             self.class_of[atom.index()] = new;
+            emptied += usize::from(self.sizes[old.0 as usize] == 0);
         }
+        new_classes.len() > emptied
     }
 
     /// Renumbers the classes by their first atom, and lists their members.
@@ -158,26 +162,33 @@ impl Partition {
         is_product
     }
 
-    fn split_by_irregular(&mut self, rows: &Rows, pulse: &mut Pulse) -> Result<(), Interrupted> {
-        for round in 0..=ROUNDS {
-            let broken = self.broken_classes(rows, pulse)?;
-            if !broken.contains(&true) {
-                break;
-            }
-            let mut signatures = vec![0_u64; self.class_of.len()];
-            for row in rows.iter().filter(|_| round < ROUNDS) {
+    /// `signatures` has a zero for each atom, and is left so.
+    fn split_by_irregular(
+        &mut self,
+        rows: &Rows,
+        signatures: &mut [u64],
+        pulse: &mut Pulse,
+    ) -> Result<(), Interrupted> {
+        for _ in 0..ROUNDS {
+            let mut signed = Vec::new();
+            for row in rows.iter() {
                 pulse.beat(row.len())?;
-                for &atom in row.iter().filter(|&&atom| broken[self.class_of(atom).0 as usize]) {
+                for &atom in row.iter().filter(|&&atom| !self.is_alone(atom)) {
                     let signature = &mut signatures[atom.index()];
-                    *signature = signature.wrapping_add(self.view_from(atom, row));
+                    signed.extend((*signature == 0).then_some(atom));
+                    *signature = signature.wrapping_add(self.view_from(atom, row)).max(1);
                 }
             }
-            let atoms =
-                (0..self.class_of.len()).map(AtomId::new).filter(|&atom| broken[self.class_of(atom).0 as usize]);
-            let keyed: Vec<_> = atoms
-                .map(|atom| (atom, if round < ROUNDS { signatures[atom.index()] } else { atom.index() as u64 }))
-                .collect();
-            self.split(keyed.into_iter());
+            if !self.split(signed.into_iter().map(|atom| (atom, std::mem::take(&mut signatures[atom.index()])))) {
+                break;
+            }
+        }
+        let broken = self.broken_classes(rows, pulse)?;
+        if !broken.is_empty() {
+            let atoms = Vec::from_iter(
+                (0..self.class_of.len()).map(AtomId::new).filter(|&atom| broken.contains(&self.class_of(atom))),
+            );
+            self.split(atoms.into_iter().map(|atom| (atom, atom.index() as u64)));
         }
         Ok(())
     }
@@ -193,15 +204,15 @@ impl Partition {
         hash_of(hash_words(row.iter().map(word)))
     }
 
-    /// For each class, whether it takes part in a pattern of which `rows` holds some tuples but not all.
-    fn broken_classes(&self, rows: &Rows, pulse: &mut Pulse) -> Result<Vec<bool>, Interrupted> {
+    /// The classes that take part in a pattern of which `rows` holds some tuples but not all.
+    fn broken_classes(&self, rows: &Rows, pulse: &mut Pulse) -> Result<HashSet<ClassId>, Interrupted> {
         let mut counts = HashMap::<Pattern, usize>::default();
         for row in rows.iter().filter(|row| !row.iter().all(|&atom| self.is_alone(atom))) {
             pulse.beat(row.len())?;
             let first = |atom: AtomId| row.iter().take_while(|&&other| other != atom).count() as u32;
             *counts.entry(row.iter().map(|&atom| (self.class_of(atom), first(atom))).collect()).or_default() += 1;
         }
-        let mut broken = vec![false; self.sizes.len()];
+        let mut broken = HashSet::default();
         for (pattern, count) in counts {
             let distinct: Pattern = pattern
                 .iter()
@@ -214,7 +225,7 @@ impl Partition {
                     - distinct[..index].iter().filter(|earlier| earlier.0 == class).count()
             });
             if choices.fold(1, usize::saturating_mul) != count {
-                distinct.iter().for_each(|(class, _)| broken[class.0 as usize] = true);
+                broken.extend(distinct.iter().map(|&(class, _)| class));
             }
         }
         Ok(broken)
