@@ -18,6 +18,8 @@ const MOST_REMEMBERED: usize = 1 << 23;
 /// The matrix cells that take as much memory as an entry.
 const ENTRY_CELLS: usize = 16;
 
+const CELL_BYTES: usize = 16;
+
 /// The identities of the values of a node's free variables.
 #[derive(Clone, Default, Eq)]
 struct Key(SmallVec<[u64; 2]>);
@@ -54,11 +56,14 @@ pub(super) struct Cache {
     /// All the entries of the nodes that loops come back to.
     recurring: HashMap<(Ref, Key), Entry>,
     recurring_size: usize,
+    /// The cells held for closed nodes, which are never forgotten.
+    closed_size: usize,
 }
 
 impl Cache {
     pub(super) fn clear(&mut self) {
         self.latest.clear();
+        self.closed_size = 0;
         self.recurring.clear();
         self.recurring_size = 0;
     }
@@ -117,7 +122,12 @@ impl Grounder<'_> {
         let entry = self.entry(node);
         *field(entry) = Some(value.clone());
         let size = entry.size();
-        self.state.cache.recurring_size += if self.recurs(node) { size } else { 0 };
+        if self.recurs(node) {
+            self.state.cache.recurring_size += size;
+        } else if self.arena[node].free.is_empty() {
+            self.state.cache.closed_size += size;
+            self.circuit.afford(self.state.cache.closed_size.saturating_mul(CELL_BYTES))?;
+        }
         Ok(value)
     }
 

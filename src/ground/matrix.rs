@@ -21,9 +21,12 @@ pub(crate) struct Matrix {
     pub(super) scanned_by_last: AtomicBool,
 }
 
-/// Fails unless a matrix of this shape fits the budget, were each entry to need a gate.
+/// Matrices in use are not added up, so each must leave room for this many of its size.
+const MATRICES_IN_USE: usize = 8;
+
+/// Fails unless a matrix of this shape fits the budget, with a gate for each entry unless it is constant.
 pub(super) fn afford(circuit: &Circuit, arity: usize, entries: usize, constant: bool) -> Built {
-    circuit.afford(entries.saturating_mul((arity + 1) * size_of::<Lit>()))?;
+    circuit.afford(entries.saturating_mul(MATRICES_IN_USE * (arity + 1) * size_of::<Lit>()))?;
     circuit.afford_gates(if constant { 0 } else { entries })
 }
 

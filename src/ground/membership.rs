@@ -13,6 +13,9 @@ use crate::bounds::{Row, Rows};
 use crate::circuit::{Built, Lit};
 use crate::lower::{Kind, Ref, Reuse};
 
+/// A shared expression of more nodes than this is listed once, not asked again and again.
+const LARGEST_REOPENED: u32 = 32;
+
 /// Lists of literals, one literal for each tuple asked about. A tuple is in if all of its are true.
 type Factors = SmallVec<[Lits; 3]>;
 
@@ -55,7 +58,7 @@ impl Grounder<'_> {
         let opens = match node.kind {
             Kind::Product | Kind::Iden | Kind::Closure => true,
             Kind::Union | Kind::Intersection | Kind::Difference | Kind::Transpose => {
-                node.reuse == Reuse::Once || node.implicit && node.height <= 4
+                node.reuse == Reuse::Once || node.implicit && node.size <= LARGEST_REOPENED
             }
             _ => false,
         };

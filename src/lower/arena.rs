@@ -176,6 +176,9 @@ impl Arena {
                 let reuse = match node.kind {
                     _ if self[operand].free.len() < in_scope => Reuse::Invariant,
                     Kind::Iff => Reuse::Shared,
+                    // An implicit expression has no matrix to keep, so its listed parts keep theirs.
+                    _ if node.implicit && node.reuse == Reuse::Invariant => Reuse::Invariant,
+                    _ if node.implicit && !self[operand].implicit => Reuse::Shared,
                     _ => Reuse::Once,
                 };
                 pending.push((operand, reuse, bound.map(|_| used.positive()).or(home)));

@@ -4,7 +4,7 @@
 use std::time::Instant;
 
 use super::agenda::{self, Constraint};
-use super::scopes::{self, Scope};
+use super::scopes::Scope;
 use super::translation::Translation;
 use super::{Outcome, Solver, Statistics, Verdict, focus};
 use crate::bounds::{Bounds, Instance};
@@ -12,7 +12,7 @@ use crate::circuit::Lit;
 use crate::control::Pulse;
 use crate::error::{Error, Result, Stop};
 use crate::ground::Confinement;
-use crate::lower::Arena;
+use crate::lower::{Arena, Ref};
 use crate::symmetry::{Partition, lay_out_orders};
 use crate::syntax::Formula;
 use crate::technique::Technique;
@@ -24,7 +24,9 @@ const TRIAL_CONFLICTS: u64 = 1500;
 pub(super) struct Question {
     arena: Arena,
     constraints: Vec<Constraint>,
-    full: Scope,
+    /// The formulas that every instance satisfies.
+    facts: Vec<Ref>,
+    given: Scope,
 }
 
 impl Solver {
@@ -47,21 +49,24 @@ impl Question {
         let mut pulse = Pulse::new(solver.interrupt());
         let constraints = Constraint::lower_all(formula, &mut arena, bounds, &mut pulse)?;
         let partition = Partition::of(&arena, bounds, |relation| arena.mentions(relation), &mut pulse)?;
-        let mut full = Scope { bounds: bounds.clone(), partition };
-        if solver.symmetry_breaking {
-            let facts: Vec<_> =
-                agenda::conjuncts(&arena, &constraints).iter().map(|conjunct| conjunct.formula).collect();
-            let mut switchboard = arena.switchboard;
-            lay_out_orders(&arena, &facts, &mut full.bounds, &mut full.partition, &mut switchboard);
-            arena.switchboard = switchboard;
-        }
-        Ok(Self { arena, constraints, full })
+        let facts = agenda::conjuncts(&arena, &constraints).iter().map(|conjunct| conjunct.formula).collect();
+        Ok(Self { arena, constraints, facts, given: Scope { bounds: bounds.clone(), partition } })
     }
 
     /// Answers on this thread, with the techniques that `solver` allows.
     pub(super) fn answer(&self, solver: &Solver, statistics: &mut Statistics) -> Result<Option<Instance>> {
+        let mut switchboard = solver.switchboard;
+        let mut lay_out = |mut scope: Scope| {
+            if solver.symmetry_breaking {
+                lay_out_orders(&self.arena, &self.facts, &mut scope.bounds, &mut scope.partition, &mut switchboard);
+            }
+            (scope, switchboard.used)
+        };
+        let (full, used) = lay_out(self.given.clone());
+        statistics.techniques.extend(used);
         if solver.switchboard.allows(Technique::SmallScopes) {
-            for scope in scopes::smaller(&self.arena, &self.full) {
+            let scopes = self.given.narrowings(&self.arena).map(|scope| lay_out(scope).0);
+            for scope in scopes.take_while(|scope| scope.is_far_smaller_than(&full, &self.arena)) {
                 statistics.techniques.insert(Technique::SmallScopes);
                 match self.attempt(solver, &scope, statistics, |translation| {
                     translation.solve(&self.arena, solver, &[], Some(trial_conflicts(solver)))
@@ -72,7 +77,7 @@ impl Question {
                 }
             }
         }
-        self.attempt(solver, &self.full, statistics, |translation| {
+        self.attempt(solver, &full, statistics, |translation| {
             if solver.switchboard.allows(Technique::Focus)
                 && let Some(distant) = focus::distant_clauses(translation, &self.arena)
             {

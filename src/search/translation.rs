@@ -198,7 +198,8 @@ impl Translation {
         partition: &Partition,
         selector: Lit,
     ) -> Result<()> {
-        let varying = (0..bounds.relations.len()).filter(|&index| !bounds.relations[index].is_exact());
+        let varying = (0..bounds.relations.len())
+            .filter(|&index| arena.mentions(RelationId(index)) && !bounds.relations[index].is_exact());
         let mut relations: Vec<_> = varying.filter_map(|index| self.grounding.cells(RelationId(index))).collect();
         relations.sort_by_key(|cells| cells.arity());
         let witnesses = self.grounding.confinement.iter().flat_map(|confinement| &confinement.order);
