@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use super::Trace;
+use super::lasso::is_constant;
 use crate::bounds::Bounds;
 use crate::error::{Error, Result};
 use crate::hash::IndexSet;
@@ -48,5 +50,13 @@ impl TraceBounds {
     /// The least and the greatest number of states.
     pub fn lengths(&self) -> RangeInclusive<usize> {
         self.lengths.clone()
+    }
+
+    /// Whether `trace`, of whatever length, has just these relations, within their bounds and varying only where they may.
+    pub(super) fn admit(&self, trace: &Trace) -> bool {
+        let mut configuration = self.bounds.relations().filter(|&relation| !self.varying.contains(relation));
+        trace.states[0].relations().len() == self.bounds.relations().len()
+            && trace.states.iter().all(|state| self.bounds.admit(state))
+            && configuration.all(|relation| is_constant(&trace.states, relation))
     }
 }

@@ -71,8 +71,20 @@ impl Copies {
         Formula::all(self.copies.values().map(|copies| copies[state].equals(&copies[other])))
     }
 
-    pub(super) fn in_loop(&self, state: usize) -> Formula {
-        self.flags[state].some()
+    /// What stands for `relation` in a state.
+    pub(super) fn in_state<'a>(&'a self, relation: &'a Relation, state: usize) -> &'a Relation {
+        self.copies.get(relation).map_or(relation, |copies| &copies[state])
+    }
+
+    /// For each state of a lasso of this length, that it lies in the loop. The last always does.
+    pub(super) fn in_loop(&self, length: usize) -> Vec<Formula> {
+        self.flags[..length - 1].iter().map(|flag| flag.some()).chain([true.into()]).collect()
+    }
+
+    /// For each state of a lasso of this length, that the loop starts there.
+    pub(super) fn starts_loop(&self, length: usize) -> Vec<Formula> {
+        let in_loop = self.in_loop(length);
+        std::iter::once(in_loop[0].clone()).chain(in_loop.windows(2).map(|pair| !&pair[0] & &pair[1])).collect()
     }
 
     /// The first state whose flag is set in `solution`, or the last of `length`.
@@ -81,11 +93,14 @@ impl Copies {
         self.flags[..length - 1].iter().position(is_set).unwrap_or(length - 1)
     }
 
-    /// One state of `solution`, over the caller's relations.
-    pub(super) fn state(&self, solution: &Instance, state: usize) -> Result<Instance> {
-        let value = |relation| solution.tuples(self.copies.get(relation).map_or(relation, |copies| &copies[state]));
-        let values = self.original.relations().map(|relation| value(relation).cloned());
-        Ok(Instance::new(&self.original, values.collect::<Result<Vec<_>>>()?))
+    /// The first states of `solution`, over the caller's relations.
+    pub(super) fn states(&self, solution: &Instance, length: usize) -> Result<Vec<Instance>> {
+        let state = |state| {
+            let values =
+                self.original.relations().map(|relation| solution.tuples(self.in_state(relation, state)).cloned());
+            Ok(Instance::new(&self.original, values.collect::<Result<Vec<_>>>()?))
+        };
+        (0..length).map(state).collect()
     }
 }
 

@@ -7,6 +7,7 @@
 use num_bigint::BigInt;
 
 use super::copies::afford;
+use super::lasso::is_constant;
 use super::{Trace, TraceBounds};
 use crate::bounds::{Instance, TupleSet};
 use crate::error::{Error, Result};
@@ -36,21 +37,10 @@ impl Trace {
 
     /// If verification is on, fails unless this is a trace of `formula` within `bounds`.
     pub(super) fn confirm(&self, formula: &Formula, bounds: &TraceBounds, solver: &Solver) -> Result<()> {
-        // The solver asks for formulas to confirm only if it verifies.
-        let mut verifies = false;
-        let probe = std::iter::from_fn(|| {
-            verifies = true;
-            None
-        });
-        solver.confirm(&self.states[0], probe, &bounds.bounds)?;
-        if !verifies {
+        if !solver.verify {
             return Ok(());
         }
-        let mut configuration = bounds.bounds.relations().filter(|&relation| !bounds.varying.contains(relation));
-        let within = bounds.lengths.contains(&self.states.len())
-            && self.states.iter().all(|state| bounds.bounds.admit(state))
-            && configuration.all(|relation| self.is_constant(relation));
-        if !within {
+        if !bounds.admit(self) || !bounds.lengths.contains(&self.states.len()) {
             return Err(Error::Unsound("the trace lies outside the bounds".into()));
         }
         // A formula that is past the evaluator's own limits stays unconfirmed.
@@ -77,7 +67,7 @@ impl Trace {
             };
             let over_time = match (term.op(), Relation::of(term)) {
                 (Op::Temporal(operator), _) => recurrence(*operator, operand, last_lap, horizon),
-                (_, Some(relation)) if !self.is_constant(&relation) => {
+                (_, Some(relation)) if !is_constant(&self.states, &relation) => {
                     let mut copies = Vec::new();
                     for state in &self.states {
                         let copy = Relation::nary(relation.name(), relation.arity());

@@ -95,11 +95,6 @@ impl Trace {
         self.states.truncate(length);
         Self { loop_state: length - period, ..self }
     }
-
-    /// Whether `relation` has one value throughout.
-    pub(super) fn is_constant(&self, relation: &Relation) -> bool {
-        self.states.windows(2).all(|pair| pair[0].tuples(relation) == pair[1].tuples(relation))
-    }
 }
 
 impl PartialEq for Trace {
@@ -111,23 +106,44 @@ impl PartialEq for Trace {
 
 impl Eq for Trace {}
 
+/// Whether `relation` has one value throughout.
+pub(super) fn is_constant(states: &[Instance], relation: &Relation) -> bool {
+    states.windows(2).all(|pair| pair[0].tuples(relation) == pair[1].tuples(relation))
+}
+
+/// A number of states, in words.
+pub(super) fn count(states: usize) -> String {
+    format!("{states} state{}", if states == 1 { "" } else { "s" })
+}
+
 /// Shows once what never changes, and then the rest in each state.
+pub(super) fn write_states(
+    f: &mut fmt::Formatter<'_>,
+    states: &[Instance],
+    witnesses: &[(Variable, TupleSet)],
+) -> fmt::Result {
+    let relations = states.iter().take(1).flat_map(Instance::relations);
+    let (constant, changing): (Vec<_>, Vec<_>) = relations.partition(|(relation, _)| is_constant(states, relation));
+    for (relation, value) in constant {
+        writeln!(f, "{} = {value}", relation.name())?;
+    }
+    for (variable, value) in witnesses {
+        writeln!(f, "witness {} = {value}", variable.name())?;
+    }
+    for (index, state) in states.iter().enumerate() {
+        writeln!(f, "state {index}")?;
+        for (relation, value) in
+            changing.iter().filter_map(|&(relation, _)| Some((relation, state.tuples(relation).ok()?)))
+        {
+            writeln!(f, "  {} = {value}", relation.name())?;
+        }
+    }
+    Ok(())
+}
+
 impl fmt::Display for Trace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (constant, changing): (Vec<_>, Vec<_>) =
-            self.states[0].relations().partition(|(relation, _)| self.is_constant(relation));
-        for (relation, value) in constant {
-            writeln!(f, "{} = {value}", relation.name())?;
-        }
-        for (variable, value) in self.witnesses() {
-            writeln!(f, "witness {} = {value}", variable.name())?;
-        }
-        for (index, state) in self.states.iter().enumerate() {
-            writeln!(f, "state {index}")?;
-            for (relation, _) in &changing {
-                writeln!(f, "  {} = {}", relation.name(), state.tuples(relation).map_err(|_| fmt::Error)?)?;
-            }
-        }
+        write_states(f, &self.states, &self.witnesses)?;
         write!(f, "back to state {}", self.loop_state)
     }
 }

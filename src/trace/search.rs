@@ -100,7 +100,7 @@ impl LassoSearch {
 
     fn trace(&mut self, length: usize) -> Result<Trace> {
         let solution = self.search.instance().expect("the last call was satisfiable");
-        let states = (0..length).map(|state| self.copies.state(&solution, state)).collect::<Result<_>>()?;
+        let states = self.copies.states(&solution, length)?;
         let loop_state = self.copies.loop_state(&solution, length);
         let mut witnesses = solution.witnesses;
         witnesses.retain(|(variable, _)| !self.transient.contains(variable));

@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Instant;
 
 use super::search::LassoSearch;
-use super::{Trace, TraceBounds};
+use super::{Trace, TraceBounds, lasso};
 use crate::error::{Error, Result, Stop};
 use crate::search::{Solver, Statistics};
 use crate::syntax::Formula;
@@ -36,8 +36,7 @@ impl fmt::Display for TraceOutcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Sat(trace) => write!(f, "satisfiable\n{trace}"),
-            Self::NoneWithin(1) => f.write_str("unsatisfiable within 1 state"),
-            Self::NoneWithin(states) => write!(f, "unsatisfiable within {states} states"),
+            Self::NoneWithin(states) => write!(f, "unsatisfiable within {}", lasso::count(*states)),
             Self::Stopped(reason) => write!(f, "stopped: {reason}"),
         }
     }

@@ -37,9 +37,7 @@ pub(super) struct Unrolling<'a> {
 impl<'a> Unrolling<'a> {
     /// Unrolls `root` and all within it. `copies` must reach state `length`.
     pub(super) fn new(root: &'a Formula, copies: &'a Copies, length: usize, solver: &Solver) -> Result<Self> {
-        let in_loop: Vec<_> = (0..length - 1).map(|state| copies.in_loop(state)).chain([true.into()]).collect();
-        let later_starts = in_loop.windows(2).map(|pair| !&pair[0] & &pair[1]);
-        let starts_loop = std::iter::once(in_loop[0].clone()).chain(later_starts).collect();
+        let (in_loop, starts_loop) = (copies.in_loop(length), copies.starts_loop(length));
         let mut unrolling = Self { copies, length, in_loop, starts_loop, timelines: HashMap::default() };
         let (mut pulse, mut size) = (Pulse::new(solver.interrupt()), 0_usize);
         for term in root.0.subterms() {
@@ -71,6 +69,11 @@ impl<'a> Unrolling<'a> {
         let laps = self.timelines.get(&formula.0).into_iter().flat_map(|timeline| &timeline.laps[1..]);
         let values = laps.flat_map(|lap| self.in_loop.iter().zip(lap));
         Formula::all(values.map(|(in_loop, value)| in_loop.implies(Formula(value.clone()))))
+    }
+
+    /// Whether `formula` has one value at all times, as it reads the configuration alone.
+    pub(super) fn is_rigid(&self, formula: &Formula) -> bool {
+        !self.timelines.contains_key(&formula.0)
     }
 
     /// How many states ahead `formula` reads.
