@@ -95,7 +95,7 @@ impl fmt::Display for Blame {
 /// Constraints that cannot hold together. It prints one a line, by label where there is one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Core {
-    pub(super) constraints: Vec<Formula>,
+    pub(crate) constraints: Vec<Formula>,
     pub(super) bounds: Option<Vec<Blame>>,
     pub(super) minimal: bool,
     pub(super) stop: Option<Stop>,

@@ -52,7 +52,7 @@ impl TraceBounds {
         self.lengths.clone()
     }
 
-    /// Whether `trace`, of whatever length, has just these relations, within their bounds and varying only where they may.
+    /// Whether `trace` has just these relations, within their bounds and varying only where they may.
     pub(super) fn admit(&self, trace: &Trace) -> bool {
         let mut configuration = self.bounds.relations().filter(|&relation| !self.varying.contains(relation));
         trace.states[0].relations().len() == self.bounds.relations().len()
