@@ -110,6 +110,7 @@ impl Building {
             & self.rising.is_in(lifts)
             & (&self.at + &self.approaching).function(lifts, &self.floors)
             & self.at.intersection(&self.approaching).no()
+            & lifts.forall(|lift| lift.join(&self.approaching).is_in(self.floors.join(self.onward(lift))))
             // Chosen: only lit buttons are promised.
             & self.promises.is_in(lifts * self.landing_buttons().intersection(lit));
         // Chosen: a button goes out exactly when it is served, and others may light at any time.
