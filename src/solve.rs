@@ -1,9 +1,14 @@
-//! The front door: solve a formula, or check a claim.
+//! The front door: solve, check, search and enumerate, with quantifiers over sets plugged in.
+
+use std::time::Instant;
+
+use num_bigint::BigUint;
 
 use crate::bounds::Bounds;
-use crate::error::Result;
-use crate::search::{Outcome, Solver, Statistics};
-use crate::syntax::Formula;
+use crate::error::{Error, Result};
+use crate::higher_order::Quantifiers;
+use crate::search::{Coverage, Instances, Outcome, Search, Solver, Statistics};
+use crate::syntax::{Formula, Relation};
 
 /// Looks for an instance of `formula` within `bounds`, with the default [`Solver`].
 pub fn solve(formula: impl Into<Formula>, bounds: &Bounds) -> Result<Outcome> {
@@ -30,6 +35,53 @@ impl Solver {
 
     /// Like [`solve`](Self::solve), and says what it cost.
     pub fn solve_with_statistics(&self, formula: impl Into<Formula>, bounds: &Bounds) -> Result<(Outcome, Statistics)> {
-        self.solve_first_order(&formula.into(), bounds)
+        let (formula, solver, start) = (formula.into(), self.started(), Instant::now());
+        match solver.solve_first_order(&formula, bounds) {
+            Err(Error::HigherOrder { .. }) => {
+                let mut search = solver.search(bounds);
+                let outcome = Outcome::of(search.add(formula).and_then(|()| search.solve()?.decided()))?;
+                let statistics = search.statistics();
+                let translation_time = start.elapsed().saturating_sub(statistics.solving_time);
+                Ok((outcome, Statistics { translation_time, ..statistics }))
+            }
+            solved => solved,
+        }
+    }
+
+    /// An incremental search within `bounds`, with no constraints yet.
+    pub fn search(&self, bounds: &Bounds) -> Search {
+        Search::with_refiner(self, bounds, Quantifiers::outermost())
+    }
+
+    /// Every instance: each value of all bound relations, whether or not `formula` mentions them.
+    pub fn instances(&self, formula: impl Into<Formula>, bounds: &Bounds) -> Result<Instances> {
+        self.instances_of(bounds.relations(), formula, bounds)
+    }
+
+    /// One instance for each value that the `chosen` relations can take together.
+    pub fn instances_of<'r>(
+        &self,
+        chosen: impl IntoIterator<Item = &'r Relation>,
+        formula: impl Into<Formula>,
+        bounds: &Bounds,
+    ) -> Result<Instances> {
+        Instances::new(self, chosen, formula.into(), bounds, Coverage::Every, Quantifiers::outermost())
+    }
+
+    /// The number of [instances](Self::instances). Tuples that no constraint touches cost no time.
+    pub fn count(&self, formula: impl Into<Formula>, bounds: &Bounds) -> Result<BigUint> {
+        self.started().instances(formula, bounds)?.total()
+    }
+}
+
+impl Search {
+    /// A search with the default [`Solver`].
+    pub fn new(bounds: &Bounds) -> Self {
+        Solver::new().search(bounds)
+    }
+
+    /// Every instance of the constraints as they stand. The search can go on independently.
+    pub fn instances(&self) -> Result<Instances> {
+        self.solver().instances(self.as_formula()?, self.bounds())
     }
 }

@@ -46,6 +46,15 @@ impl Cubes {
         }
     }
 
+    /// Adds clauses that hold in every half.
+    pub(super) fn constrain(&mut self, clauses: &Clauses<Literal>, contradictory: bool) {
+        self.finished |= contradictory;
+        for clause in clauses.iter() {
+            self.clauses.push(clause.iter().copied());
+            self.live.iter_mut().for_each(|(backend, _)| backend.add_clause(clause));
+        }
+    }
+
     /// A back end that holds a solution which is not blocked, if there is one.
     pub(super) fn solve(&mut self, solver: &Solver, limits: &Limits) -> Result<Option<&dyn Backend>> {
         while !self.finished {

@@ -11,18 +11,25 @@ use super::Solver;
 use super::agenda::Constraint;
 use super::cubes::Cubes;
 use super::orbits::{self, Cells, Orbits, Solution};
+use super::refinement::{Host, Lifetime, Refinement, Refiner};
 use super::translation::{Model, Translation, present};
-use crate::bounds::{Bounds, Instance, TupleSet};
+use crate::bounds::{Bounds, Instance, Rows, TupleSet};
 use crate::circuit::{Built, Lit};
-use crate::control::Interrupt;
-use crate::error::Result;
-use crate::ground::Matrix;
+use crate::error::{Error, Result};
+use crate::ground::{Matrix, Polarity};
 use crate::hash::HashSet;
 use crate::lower::{Arena, Ref, RelationId};
 use crate::sat::Limits;
 use crate::symmetry::{self, Comparison, Partition};
 use crate::syntax::{Formula, Relation};
 use crate::technique::Technique;
+
+/// Which instances an enumeration yields.
+pub(crate) enum Coverage {
+    Every,
+    /// At least one of each orbit under these classes, which must be symmetries of the problem.
+    Representatives(Partition),
+}
 
 /// A lazy enumeration. If it is stopped it yields that error, and then ends.
 pub struct Instances {
@@ -31,6 +38,8 @@ pub struct Instances {
     bounds: Bounds,
     arena: Arena,
     translation: Translation,
+    /// Present if candidates need inspection, with bounds that hold the refiner's relations too.
+    refinement: Option<(Refinement, Bounds)>,
     reported: HashSet<Ref>,
     /// The relations that vary, and their cells.
     varying: Vec<(RelationId, Arc<Matrix>)>,
@@ -45,47 +54,53 @@ pub struct Instances {
     ended: bool,
 }
 
-impl Solver {
-    /// Every instance: each value of all bound relations, whether or not `formula` mentions them.
-    pub fn instances(&self, formula: impl Into<Formula>, bounds: &Bounds) -> Result<Instances> {
-        self.instances_of(bounds.relations(), formula, bounds)
-    }
-
-    /// One instance for each value that the `chosen` relations can take together.
-    pub fn instances_of<'r>(
-        &self,
-        chosen: impl IntoIterator<Item = &'r Relation>,
-        formula: impl Into<Formula>,
-        bounds: &Bounds,
-    ) -> Result<Instances> {
-        let chosen =
-            chosen.into_iter().map(|relation| bounds.position(relation).map(RelationId)).collect::<Result<_>>()?;
-        Instances::new(self, formula.into(), bounds, &chosen)
-    }
-
-    /// The number of [instances](Self::instances). Tuples that no constraint touches cost no time.
-    pub fn count(&self, formula: impl Into<Formula>, bounds: &Bounds) -> Result<BigUint> {
-        self.started().instances(formula, bounds)?.total()
-    }
-}
-
 impl Instances {
-    fn new(solver: &Solver, formula: Formula, bounds: &Bounds, chosen: &HashSet<RelationId>) -> Result<Self> {
-        let atoms = bounds.universe().size();
-        let (mut arena, mut translation) = (Arena::new(atoms, solver.switchboard), Translation::new(solver));
-        let constraints = Constraint::lower_all(&formula, &mut arena, bounds, &mut translation.circuit.pulse)?;
-        let mut partition = Partition::of(&arena, bounds, |_| true, &mut translation.circuit.pulse)?;
-        if solver.symmetry_breaking && solver.switchboard.allows(Technique::Orbits) {
-            orbits::limit_group(&mut partition);
-        } else {
+    pub(crate) fn new<'r>(
+        solver: &Solver,
+        chosen: impl IntoIterator<Item = &'r Relation>,
+        formula: Formula,
+        bounds: &Bounds,
+        coverage: Coverage,
+        refiner: Box<dyn Refiner>,
+    ) -> Result<Self> {
+        let chosen: HashSet<RelationId> =
+            chosen.into_iter().map(|relation| bounds.position(relation).map(RelationId)).collect::<Result<_>>()?;
+        let (atoms, mut running) = (bounds.universe().size(), solver.started());
+        let (mut arena, mut translation) = (Arena::new(atoms, solver.switchboard), Translation::new(&running));
+        let pulse = &mut translation.circuit.pulse;
+        let first_order = match Constraint::lower_all(&formula, &mut arena, bounds, pulse) {
+            Err(Error::HigherOrder { .. }) => arena.lower(&formula.0, bounds, pulse).map(|_| None)?,
+            lowered => Some(lowered?),
+        };
+        let walks_orbits = matches!(coverage, Coverage::Every);
+        let mut partition = match coverage {
+            Coverage::Every => Partition::of(&arena, bounds, |_| true, pulse)?,
+            Coverage::Representatives(partition) => partition,
+        };
+        if !solver.symmetry_breaking || !solver.switchboard.allows(Technique::Orbits) {
             partition.isolate(bounds.universe().ids());
+        } else if walks_orbits {
+            orbits::limit_group(&mut partition);
         }
         // Cells come before any gate, so that their indices are small.
         let varying = (0..bounds.relations.len()).filter(|&index| !bounds.relations[index].is_exact()).map(RelationId);
         let varying: Vec<_> = translation
             .ground(&arena, bounds, |grounder| varying.map(|id| Ok((id, grounder.cells(id)?))).collect::<Built<_>>())?;
         let (inputs, capacity) = (translation.circuit.inputs.clone(), translation.circuit.len());
-        translation.assert(&arena, bounds, &constraints, Lit::TRUE)?;
+        let (constraints, refinement) = match first_order {
+            Some(constraints) => (constraints, None),
+            None => {
+                let (mut refinement, mut extended) = (Refinement::new(refiner), bounds.clone());
+                let host = Host { arena: &mut arena, bounds: &mut extended, translation: &mut translation };
+                let relaxed =
+                    refinement.relax(formula.clone(), Polarity::Positive, Lifetime::FOREVER, &mut running, host)?;
+                let host = Host { arena: &mut arena, bounds: &mut extended, translation: &mut translation };
+                refinement.translate_lemmas(host)?;
+                (vec![relaxed], Some((refinement, extended)))
+            }
+        };
+        let extended = refinement.as_ref().map_or(bounds, |(_, extended)| extended);
+        translation.assert(&arena, extended, &constraints, Lit::TRUE)?;
         let Translation { circuit, encoder, grounding, .. } = &mut translation;
         // A witness must stay one when a free cell flips, so what it depends on counts as touched.
         for &condition in grounding.witnesses.iter().flat_map(|witness| &witness.conditions) {
@@ -97,10 +112,15 @@ impl Instances {
 
         let is_fixed = |translation: &Translation, lit: Lit| translation.circuit.resolve(lit).is_constant();
         let matrices: Vec<_> = varying.iter().map(|(_, cells)| cells.clone()).collect();
-        let mut orbits = Orbits::new(&partition, atoms, &matrices, capacity);
-        let touched =
-            inputs.iter().filter(|&&lit| is_fixed(&translation, lit) || translation.encoder.existing(lit).is_some());
-        let touched = orbits.closure(touched.map(|lit| lit.index()));
+        let group = if walks_orbits { &partition } else { &Partition::whole(0) };
+        let mut orbits = Orbits::new(group, atoms, &matrices, capacity);
+        // Lemmas to come may touch any cell of a relation that the formula mentions.
+        let read = varying.iter().filter(|&&(id, _)| refinement.is_some() && arena.mentions(id));
+        let read = read.flat_map(|(_, cells)| &cells.lits).filter(|&&lit| lit != Lit::TRUE);
+        let touched = inputs.iter().filter(|&&lit| {
+            !walks_orbits || is_fixed(&translation, lit) || translation.encoder.existing(lit).is_some()
+        });
+        let touched = orbits.closure(touched.chain(read).map(|lit| lit.index()));
         let mut tables: Vec<_> = varying.iter().filter(|(id, _)| chosen.contains(id)).map(|(_, cells)| cells).collect();
         tables.sort_by_key(|cells| cells.arity());
         let chosen = tables.iter().flat_map(|cells| cells.lits.iter().copied()).filter(|&lit| lit != Lit::TRUE);
@@ -127,6 +147,7 @@ impl Instances {
             ),
             arena,
             translation,
+            refinement,
             varying,
             least: bounds.least_instance(),
             capacity,
@@ -138,8 +159,15 @@ impl Instances {
         })
     }
 
+    /// For each chosen relation, tuples that can come and go without making an instance none.
+    pub(crate) fn untouched(&self) -> impl Iterator<Item = (RelationId, Rows)> {
+        let free = Cells::new(self.capacity, self.free.iter().copied());
+        self.varying.iter().map(move |(relation, cells)| (*relation, present(cells, |lit| free.contains(lit.index()))))
+    }
+
     /// The next solution that differs from all before in a chosen cell that some clause touches.
-    fn next_solution(&mut self, interrupt: &Interrupt) -> Result<Option<Solution>> {
+    fn next_solution(&mut self, solver: &Solver) -> Result<Option<Solution>> {
+        let mut refining = self.refinement.as_ref().map(|_| solver.clone());
         loop {
             if let Some(solution) = self.orbits.next() {
                 // The solver could find any member that passes the predicate, and no other.
@@ -152,29 +180,41 @@ impl Instances {
                 }
                 return Ok(Some(solution));
             }
-            let limits = Limits { interrupt: interrupt.clone(), conflicts: self.solver.conflict_budget };
-            let Some(backend) = self.cubes.solve(&self.solver, &limits)? else { return Ok(None) };
-            let Translation { circuit, encoder, .. } = &self.translation;
-            let mut model = Model::read(circuit, encoder, |literal| backend.value(literal));
-            let witnesses = self.translation.witnesses(&self.reported, &mut model);
+            let conflicts = refining.as_ref().unwrap_or(solver).conflict_budget;
+            let limits = Limits { interrupt: solver.interrupt(), conflicts };
+            let Some(backend) = self.cubes.solve(solver, &limits)? else { return Ok(None) };
+            let Translation { circuit, encoder, model, .. } = &mut self.translation;
+            *model = Some(Model::read(circuit, encoder, |literal| backend.value(literal)));
+            if let (Some((refinement, bounds)), Some(solver)) = (&mut self.refinement, &mut refining) {
+                circuit.pulse.interrupt = limits.interrupt;
+                let host = Host { arena: &mut self.arena, bounds, translation: &mut self.translation };
+                if !refinement.passes(solver, host)? {
+                    self.translation.encode(&self.arena)?;
+                    let lemmas = std::mem::take(&mut self.translation.encoder.output);
+                    self.cubes.constrain(&lemmas, self.translation.circuit.contradictory);
+                }
+            }
+            let Some(mut model) = self.translation.model.take() else { continue };
+            let (witnesses, circuit) =
+                (self.translation.witnesses(&self.reported, &mut model), &self.translation.circuit);
             let cells = circuit.inputs[..self.capacity - 1].iter().filter(|&&input| model.input(input));
             self.orbits
                 .start(Solution { cells: Cells::new(self.capacity, cells.map(|input| input.index())), witnesses });
         }
     }
 
-    fn total(mut self) -> Result<BigUint> {
+    pub(crate) fn total(mut self) -> Result<BigUint> {
         self.reported.clear();
-        let (interrupt, mut solutions) = (self.solver.interrupt(), 0_u64);
-        while self.next_solution(&interrupt)?.is_some() {
+        let (solver, mut solutions) = (self.solver.started(), 0_u64);
+        while self.next_solution(&solver)?.is_some() {
             solutions += 1;
         }
         Ok(BigUint::from(solutions) << self.free.len())
     }
 
-    fn advance(&mut self) -> Result<Option<Instance>> {
-        let interrupt = self.solver.interrupt();
-        interrupt.check()?;
+    /// The next instance, within the limits of `solver`, which has been started.
+    fn advance(&mut self, solver: &Solver) -> Result<Option<Instance>> {
+        solver.interrupt().check()?;
         // Adds one to the free cells as a binary number, which starts and ends at zero.
         let carried_out = self.current.as_mut().is_none_or(|Solution { cells, .. }| {
             self.free.iter().all(|&cell| {
@@ -183,7 +223,7 @@ impl Instances {
             })
         });
         if carried_out {
-            self.current = self.next_solution(&interrupt)?;
+            self.current = self.next_solution(solver)?;
         }
         let Some(Solution { cells, witnesses }) = &self.current else { return Ok(None) };
         let (mut instance, universe) = (self.least.clone(), self.bounds.universe());
@@ -195,8 +235,23 @@ impl Instances {
             .iter()
             .map(|(variable, rows)| (self.arena.variable(*variable).clone(), TupleSet::new(universe, rows.clone())))
             .collect();
-        self.solver.confirm(&instance, [&self.formula], &self.bounds)?;
         Ok(Some(instance))
+    }
+
+    /// The next instance that `keep` accepts, as one step of the iterator.
+    pub(crate) fn next_where(&mut self, mut keep: impl FnMut(&Instance) -> Result<bool>) -> Option<Result<Instance>> {
+        let mut step = |this: &mut Self| {
+            let solver = this.solver.started();
+            while let Some(instance) = this.advance(&solver)? {
+                if keep(&instance)? {
+                    return solver.confirm(&instance, [&this.formula], &this.bounds).map(|()| Some(instance));
+                }
+            }
+            Ok(None)
+        };
+        let next = if self.ended { None } else { step(self).transpose() };
+        self.ended = !matches!(next, Some(Ok(_)));
+        next
     }
 }
 
@@ -204,9 +259,7 @@ impl Iterator for Instances {
     type Item = Result<Instance>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let next = if self.ended { None } else { self.advance().transpose() };
-        self.ended = !matches!(next, Some(Ok(_)));
-        next
+        self.next_where(|_| Ok(true))
     }
 }
 

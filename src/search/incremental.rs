@@ -7,11 +7,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use super::agenda::Constraint;
+use super::refinement::{Host, Lifetime, Refinement, Refiner};
 use super::translation::Translation;
-use super::{Instances, Outcome, Proposition, Solver, Statistics, Verdict};
+use super::{Outcome, Proposition, Solver, Statistics, Verdict};
 use crate::bounds::{Bounds, Instance};
 use crate::circuit::Lit;
 use crate::error::{Error, Result};
+use crate::ground::Polarity;
 use crate::hash::HashSet;
 use crate::lower::{Arena, Ref, RelationId};
 use crate::symmetry::Partition;
@@ -28,12 +30,16 @@ static NEXT_IDENTITY: AtomicU64 = AtomicU64::new(0);
 pub struct Search {
     pub(super) identity: u64,
     pub(super) solver: Solver,
+    /// The caller's relations and the refiner's.
     pub(super) bounds: Bounds,
     pub(super) arena: Arena,
     pub(super) translation: Translation,
     /// The base, then each pushed level.
     pub(super) levels: Vec<Level>,
     symmetry: Symmetry,
+    refinement: Refinement,
+    /// Kept apart from when the refiner is first needed.
+    stated: Option<Stated>,
     /// The formulas that the last call assumed.
     assumed: Vec<Ref>,
     /// The assumptions that the last call needed to be unsatisfiable.
@@ -57,6 +63,12 @@ impl Level {
     }
 }
 
+/// The caller's own part of a search, without the refiner's relations and lemmas.
+struct Stated {
+    arena: Arena,
+    bounds: Bounds,
+}
+
 struct Symmetry {
     partition: Partition,
     /// How many of the arena's relations and constants the partition respects, and whether its ties.
@@ -64,36 +76,31 @@ struct Symmetry {
     selector: Option<Lit>,
 }
 
-impl Solver {
-    /// An incremental search within `bounds`, with no constraints yet.
-    pub fn search(&self, bounds: &Bounds) -> Search {
+impl Search {
+    pub(crate) fn with_refiner(solver: &Solver, bounds: &Bounds, refiner: Box<dyn Refiner>) -> Self {
         let atoms = bounds.universe().size();
-        Search {
+        Self {
             identity: NEXT_IDENTITY.fetch_add(1, Ordering::Relaxed),
-            solver: self.clone(),
+            solver: solver.clone(),
             bounds: bounds.clone(),
-            arena: Arena::new(atoms, self.switchboard),
-            translation: Translation::new(self),
+            arena: Arena::new(atoms, solver.switchboard),
+            translation: Translation::new(solver),
             levels: vec![Level::new(Lit::TRUE)],
             symmetry: Symmetry { partition: Partition::whole(atoms), respected: (0, 0, false), selector: None },
+            refinement: Refinement::new(refiner),
+            stated: None,
             assumed: Vec::new(),
             failed: HashSet::default(),
             time: Duration::ZERO,
         }
     }
-}
-
-impl Search {
-    /// A search with the default [`Solver`].
-    pub fn new(bounds: &Bounds) -> Self {
-        Solver::new().search(bounds)
-    }
 
     /// Adds a constraint to the current level. It is checked now, and translated when next needed.
     pub fn add(&mut self, formula: impl Into<Formula>) -> Result<()> {
         self.call(|search| {
-            let pulse = &mut search.translation.circuit.pulse;
-            let constraints = Constraint::lower_all(&formula.into(), &mut search.arena, &search.bounds, pulse)?;
+            let (parts, lifetime) = (formula.into().constraints().into_iter(), search.lifetime());
+            let constraints =
+                parts.map(|part| search.lower(part, Polarity::Positive, lifetime)).collect::<Result<Vec<_>>>()?;
             search.top().constraints.extend(constraints);
             Ok(())
         })
@@ -115,6 +122,9 @@ impl Search {
             return Err(Error::Usage("integers cannot be tied once a search has begun".into()));
         }
         self.bounds.relations.extend(more.relations.clone());
+        if let Some(stated) = &mut self.stated {
+            stated.bounds.relations.extend(more.relations.clone());
+        }
         Ok(())
     }
 
@@ -128,6 +138,7 @@ impl Search {
         let level = self.levels.pop_if(|level| level.selector != Lit::TRUE);
         let level = level.ok_or_else(|| Error::Usage("there is no pushed level to pop".into()))?;
         self.translation.circuit.assert([!level.selector]);
+        self.refinement.retire(self.lifetime());
         Ok(())
     }
 
@@ -138,32 +149,39 @@ impl Search {
 
     /// Solves them together with `assumption`, which holds for this call only.
     pub fn solve_assuming(&mut self, assumption: impl Into<Formula>) -> Result<Outcome> {
-        let assumption = assumption.into();
-        Outcome::of(self.call(|search| {
+        let (assumption, lifetime) = (assumption.into(), self.lifetime());
+        let found = self.call(|search| {
             let selectors = assumption
                 .constraints()
                 .into_iter()
-                .map(|formula| search.select(formula))
+                .map(|formula| search.select(formula, Lifetime(lifetime.0 + 1)))
                 .collect::<Result<Vec<_>>>()?;
             search.run(&selectors).map(drop)?;
             let Some(instance) = search.instance() else { return Ok(None) };
-            search.solver.confirm(&instance, search.constraints().chain([&assumption]), &search.bounds)?;
+            search.solver.confirm(&instance, search.constraints().chain([&assumption]), search.bounds())?;
             Ok(Some(instance))
-        }))
+        });
+        self.refinement.retire(lifetime);
+        Outcome::of(found)
     }
 
-    /// Every instance of the constraints as they stand. The search can go on independently.
-    pub fn instances(&self) -> Result<Instances> {
+    /// The constraints of all levels as one formula, if they are all that the search holds.
+    pub(crate) fn as_formula(&self) -> Result<Formula> {
         if self.levels.iter().any(|level| level.has_clauses) {
             return Err(Error::Usage("a search with clauses over propositions cannot be enumerated".into()));
         }
-        self.solver.instances(Formula::all(self.constraints()), &self.bounds)
+        Ok(Formula::all(self.constraints()))
     }
 
     /// The instance that the last call found, if it found one.
     pub fn instance(&mut self) -> Option<Instance> {
         let roots = self.levels.iter().flat_map(|level| &level.constraints).map(|constraint| constraint.root);
-        self.translation.instance(&self.arena, &self.bounds, roots.chain(self.assumed.iter().copied()))
+        let instance =
+            self.translation.instance(&self.arena, &self.bounds, roots.chain(self.assumed.iter().copied()))?;
+        Some(match &self.stated {
+            Some(stated) => instance.retaining(|relation| stated.bounds.relations.contains_key(relation)),
+            None => instance,
+        })
     }
 
     /// The constraints of all levels.
@@ -173,7 +191,7 @@ impl Search {
 
     /// The bounds, with every declared relation.
     pub fn bounds(&self) -> &Bounds {
-        &self.bounds
+        self.stated.as_ref().map_or(&self.bounds, |stated| &stated.bounds)
     }
 
     /// The settings.
@@ -188,7 +206,8 @@ impl Search {
 
     /// The cost of all calls so far.
     pub fn statistics(&self) -> Statistics {
-        let statistics = self.translation.statistics(&self.arena);
+        let mut statistics = self.refinement.cost.clone();
+        statistics.supersede(self.translation.statistics(&self.arena));
         Statistics { translation_time: self.time.saturating_sub(statistics.solving_time), ..statistics }
     }
 
@@ -205,7 +224,50 @@ impl Search {
         result
     }
 
+    fn lifetime(&self) -> Lifetime {
+        Lifetime(self.levels.len() - 1)
+    }
+
+    /// The settings, with the deadline of the call under way.
+    fn running(&self) -> Solver {
+        let deadline = self.translation.circuit.pulse.interrupt.deadline;
+        deadline.into_iter().fold(self.solver.started(), Solver::deadline)
+    }
+
+    fn refining(&mut self) -> (&mut Refinement, Host<'_>) {
+        let Self { refinement, arena, bounds, translation, .. } = self;
+        (refinement, Host { arena, bounds, translation })
+    }
+
+    /// Checks and lowers a formula of the caller's, or a stand-in where the translator cannot take it.
+    pub(super) fn lower(&mut self, formula: Formula, polarity: Polarity, lifetime: Lifetime) -> Result<Constraint> {
+        let pulse = &mut self.translation.circuit.pulse;
+        if let Some(stated) = &mut self.stated {
+            stated.arena.lower(&formula.0, &self.bounds, pulse)?;
+        }
+        let root = self.arena.lower(&formula.0, &self.bounds, pulse)?;
+        let is_first_order = |root| self.arena.check_first_order(root, &formula.0).is_ok();
+        if is_first_order(root) && (polarity == Polarity::Positive || is_first_order(!root)) {
+            return Ok(Constraint { formula, root });
+        }
+        if self.stated.is_none() {
+            self.update_partition()?;
+            let arena = Arena::new(self.bounds.universe().size(), self.solver.switchboard);
+            self.stated = Some(Stated { arena, bounds: self.bounds.clone() });
+            self.symmetry.respected = (0, 0, false);
+        }
+        if polarity == Polarity::Both {
+            // The last solution cannot tell whether this formula holds.
+            self.translation.model = None;
+        }
+        let mut solver = self.running();
+        let (refinement, host) = self.refining();
+        refinement.relax(formula, polarity, lifetime, &mut solver, host)
+    }
+
     pub(super) fn translate_pending(&mut self) -> Result<()> {
+        let (refinement, host) = self.refining();
+        refinement.translate_lemmas(host)?;
         for level in self.levels.iter_mut().filter(|level| level.translated < level.constraints.len()) {
             self.translation.assert(
                 &self.arena,
@@ -232,16 +294,37 @@ impl Search {
         }
         lits.extend(assumptions.iter().map(|assumption| assumption.lit));
         self.assumed = assumptions.iter().filter_map(|assumption| assumption.formula).collect();
-        let verdict = self.translation.solve(&self.arena, &self.solver, &lits, self.solver.conflict_budget)?;
+        let verdict = match self.stated {
+            Some(_) => self.solve_refining(&lits)?,
+            None => self.translation.solve(&self.arena, &self.solver, &lits, self.solver.conflict_budget)?,
+        };
         if verdict == Verdict::Unsat {
             self.failed.extend(self.translation.failed(&lits));
         }
         Ok(verdict)
     }
 
-    /// The selector of a predicate that is sound for every formula seen so far.
-    fn symmetry_selector(&mut self) -> Result<Lit> {
-        let (arena, symmetry, circuit) = (&self.arena, &mut self.symmetry, &mut self.translation.circuit);
+    /// Solves until a candidate passes. One conflict budget serves all rounds.
+    fn solve_refining(&mut self, lits: &[Lit]) -> Result<Verdict> {
+        let mut solver = self.running();
+        loop {
+            let before = self.translation.statistics(&self.arena).conflicts;
+            if self.translation.solve(&self.arena, &solver, lits, solver.conflict_budget)? == Verdict::Unsat {
+                return Ok(Verdict::Unsat);
+            }
+            let conflicts = self.translation.statistics(&self.arena).conflicts.saturating_sub(before);
+            solver.conflict_budget = solver.conflict_budget.map(|left| left.saturating_sub(conflicts));
+            let (refinement, host) = self.refining();
+            if refinement.passes(&mut solver, host)? {
+                return Ok(Verdict::Sat);
+            }
+        }
+    }
+
+    /// Makes the partition respect every formula of the caller's, and drops a predicate that is then stale.
+    fn update_partition(&mut self) -> Result<()> {
+        let arena = self.stated.as_ref().map_or(&self.arena, |stated| &stated.arena);
+        let (symmetry, circuit) = (&mut self.symmetry, &mut self.translation.circuit);
         let seen = (arena.mentioned().len(), arena.constants.len(), arena.reads_ties);
         if symmetry.respected != seen && symmetry.partition.symmetric_classes().next().is_some() {
             let mut finer = symmetry.partition.clone();
@@ -255,12 +338,25 @@ impl Search {
             }
             (symmetry.partition, symmetry.respected) = (finer, seen);
         }
-        if let Some(selector) = symmetry.selector {
+        Ok(())
+    }
+
+    /// The selector of a predicate that is sound for every formula seen so far.
+    fn symmetry_selector(&mut self) -> Result<Lit> {
+        self.update_partition()?;
+        if let Some(selector) = self.symmetry.selector {
             return Ok(selector);
         }
-        let selector = circuit.input();
-        self.translation.break_symmetry(arena, &self.bounds, &symmetry.partition, selector)?;
-        Ok(*symmetry.selector.insert(selector))
+        // The predicate passes over exact relations, and must pass over the refiner's.
+        let mut bounds = self.bounds.clone();
+        for (relation, bound) in &mut bounds.relations {
+            if !self.bounds().relations.contains_key(relation) {
+                bound.upper = bound.lower.clone();
+            }
+        }
+        let selector = self.translation.circuit.input();
+        self.translation.break_symmetry(&self.arena, &bounds, &self.symmetry.partition, selector)?;
+        Ok(*self.symmetry.selector.insert(selector))
     }
 }
 

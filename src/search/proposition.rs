@@ -1,6 +1,6 @@
 //! The boolean level of a search, on which cores, minimal instances and optimisation are built.
 
-use super::agenda::Constraint;
+use super::refinement::Lifetime;
 use super::{Search, Verdict};
 use crate::bounds::{IntoTuple, Tuple};
 use crate::circuit::{Built, Circuit, Lit};
@@ -46,10 +46,11 @@ impl std::ops::Not for Proposition {
 
 impl Search {
     /// A proposition that holds exactly when `formula` does.
+    ///
+    /// If `formula` quantifies over sets, the last call's instance is forgotten.
     pub fn proposition(&mut self, formula: impl Into<Formula>) -> Result<Proposition> {
         self.call(|search| {
-            let constraint = search.lower(formula.into())?;
-            search.arena.check_first_order(!constraint.root, &constraint.formula.0)?;
+            let constraint = search.lower(formula.into(), Polarity::Both, Lifetime::FOREVER)?;
             search.ground(constraint.root, Polarity::Both)
         })
     }
@@ -58,7 +59,7 @@ impl Search {
     ///
     /// It is cheaper than [`proposition`](Self::proposition), and its existentials get witnesses.
     pub fn selector(&mut self, formula: impl Into<Formula>) -> Result<Proposition> {
-        self.call(|search| search.select(formula.into()))
+        self.call(|search| search.select(formula.into(), Lifetime::FOREVER))
     }
 
     /// A proposition that nothing constrains yet.
@@ -142,13 +143,9 @@ impl Search {
         assumption.search == self.identity && self.failed.contains(&assumption.lit)
     }
 
-    pub(super) fn select(&mut self, formula: Formula) -> Result<Proposition> {
-        let root = self.lower(formula)?.root;
+    pub(super) fn select(&mut self, formula: Formula, lifetime: Lifetime) -> Result<Proposition> {
+        let root = self.lower(formula, Polarity::Positive, lifetime)?.root;
         self.ground(root, Polarity::Positive)
-    }
-
-    fn lower(&mut self, formula: Formula) -> Result<Constraint> {
-        Constraint::lower(formula, &mut self.arena, &self.bounds, &mut self.translation.circuit.pulse)
     }
 
     fn ground(&mut self, root: Ref, polarity: Polarity) -> Result<Proposition> {

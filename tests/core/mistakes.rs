@@ -153,28 +153,6 @@ fn a_temporal_operator_is_refused_in_one_state() {
 }
 
 #[test]
-fn a_declaration_that_no_witness_replaces_is_named() {
-    let World { people, likes, bounds } = world();
-    let group = Variable::unary("group");
-    let (decl, closed) = ([group.some_of(&people)], group.join(&likes).is_in(&group));
-    let exists = Formula::exists(decl.clone(), &closed);
-    let misplaced = [
-        Formula::forall(decl, &closed),
-        !&exists,
-        exists.iff(likes.some()),
-        exists.implies(likes.some()),
-        exists.then_expr(&people, Expr::univ()).one(),
-    ];
-    for formula in misplaced {
-        for error in solver_errors(&formula, &bounds) {
-            let Error::HigherOrder { declaration, within } = &error else { panic!("{error}") };
-            assert_eq!(declaration, "group: some Person");
-            assert!(within.contains("group.likes in group"), "{error}");
-        }
-    }
-}
-
-#[test]
 fn terms_past_a_limit_are_refused() {
     let World { people, mut bounds, .. } = world();
     bounds.require(&people, bounds.universe().set(["a"]).unwrap()).unwrap();
