@@ -4,8 +4,7 @@
 //! symmetry, because a candidate names atoms.
 
 use super::envelope;
-use super::relax::multiplicity;
-use super::substitution::{literal, substitute};
+use super::relax::{body_for, multiplicity};
 use crate::bounds::{Bounds, Instance, Tuple, TupleSet};
 use crate::error::{Error, Result};
 use crate::limits::MAX_ALTERNATIONS;
@@ -49,6 +48,14 @@ pub(super) fn block_length(term: &Term) -> usize {
     let block = binders.take_while(|binder| matches!(binder, Binder::ForAll(_)) == is_universal);
     let over_sets = block.zip(1..).filter(|&(binder, _)| multiplicity(binder) != Multiplicity::One);
     over_sets.last().map_or(0, |(_, length)| length)
+}
+
+/// The expression that holds just these tuples.
+fn literal(tuples: &TupleSet) -> Expr {
+    match tuples.arity() {
+        1 => Expr::atoms(tuples.rows().atoms().iter().map(|&atom| tuples.universe().atom(atom).clone())),
+        arity => Expr::union_of(arity, tuples.iter().map(|tuple| Expr::from(&tuple))),
+    }
 }
 
 impl Obligation {
@@ -95,7 +102,7 @@ impl Obligation {
         let (mut rest, mut declared) = (self.quantifier.clone(), Vec::new());
         for index in 0..block_length(&self.quantifier) {
             solver.interrupt().check()?;
-            let (&Op::Bind(binder), [variable, domain, body]) = (rest.op(), rest.operands()) else { break };
+            let (&Op::Bind(binder), [variable, domain, _]) = (rest.op(), rest.operands()) else { break };
             let value = choose(index, variable, Expr(domain.clone()))?;
             declared.push(match multiplicity(binder) {
                 Multiplicity::One => value.one(),
@@ -103,7 +110,7 @@ impl Obligation {
                 Multiplicity::Some => value.some(),
                 Multiplicity::Set => true.into(),
             });
-            rest = substitute(body, variable, &value).0;
+            rest = body_for(&rest, &value)?;
         }
         let is_denied = matches!(self.quantifier.op(), Op::Bind(Binder::Exists(_)));
         Ok(Formula::all(declared).implies(if is_denied { !Formula(rest) } else { Formula(rest) }))

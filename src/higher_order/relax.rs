@@ -5,13 +5,12 @@
 
 use super::envelope;
 use super::obligation::{Obligation, Origin, block_length};
-use super::substitution::substitute;
 use crate::bounds::TupleSet;
 use crate::error::{Error, Result};
 use crate::hash::HashMap;
 use crate::search::Draft;
 use crate::stack::descend;
-use crate::syntax::{Binder, Expr, Formula, Multiplicity, Op, Relation, Sort, Term};
+use crate::syntax::{Binder, Expr, Formula, Multiplicity, Op, Relation, Sort, Substitution, Term, Variable};
 
 /// What a term costs here and once lowered.
 const BYTES_PER_TERM: usize = 256;
@@ -49,6 +48,13 @@ pub(super) fn multiplicity(binder: Binder) -> Multiplicity {
         Binder::ForAll(multiplicity) | Binder::Exists(multiplicity) => multiplicity,
         Binder::Sum | Binder::Comprehension => Multiplicity::One,
     }
+}
+
+/// The body of `binder`, with `value` for its variable.
+pub(super) fn body_for(binder: &Term, value: &Expr) -> Result<Term> {
+    let (variable, body) = (Variable(Expr(binder.operands()[0].clone())), Expr(binder.operands()[2].clone()));
+    let body = body.substitute(&Substitution::new().variable(&variable, value)).0;
+    body.validate().map(|()| body)
 }
 
 pub(super) struct Relaxation<'a, 'd> {
@@ -149,11 +155,11 @@ impl<'a, 'd> Relaxation<'a, 'd> {
         })
     }
 
-    /// The body of the binder `term`, for this value of its variable.
+    /// The relaxed body of the binder `term`, for this value of its variable.
     fn body(&mut self, term: &Term, value: &Expr, sign: Sign) -> Result<Term> {
         self.draft.solver.interrupt().check()?;
-        let (body, work) = substitute(&term.operands()[2], &term.operands()[0], value);
-        self.copied += work;
+        let body = body_for(term, value)?;
+        self.copied += body.subterms().len();
         let limit = self.draft.solver.memory_budget;
         if self.copied > limit / BYTES_PER_TERM {
             return Err(Error::TooLarge { what: format!("expanding {}", term.excerpt()), limit, unit: "bytes" });

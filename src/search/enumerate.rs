@@ -92,8 +92,7 @@ impl Instances {
             None => {
                 let (mut refinement, mut extended) = (Refinement::new(refiner), bounds.clone());
                 let host = Host { arena: &mut arena, bounds: &mut extended, translation: &mut translation };
-                let relaxed =
-                    refinement.relax(formula.clone(), Polarity::Positive, Lifetime::FOREVER, &mut running, host)?;
+                let relaxed = refinement.relax(&formula, Polarity::Positive, Lifetime::FOREVER, &mut running, host)?;
                 let host = Host { arena: &mut arena, bounds: &mut extended, translation: &mut translation };
                 refinement.translate_lemmas(host)?;
                 (vec![relaxed], Some((refinement, extended)))

@@ -99,8 +99,10 @@ impl Search {
     pub fn add(&mut self, formula: impl Into<Formula>) -> Result<()> {
         self.call(|search| {
             let (parts, lifetime) = (formula.into().constraints().into_iter(), search.lifetime());
-            let constraints =
-                parts.map(|part| search.lower(part, Polarity::Positive, lifetime)).collect::<Result<Vec<_>>>()?;
+            let constraints = parts.map(|formula| {
+                Ok(Constraint { root: search.lower(formula.clone(), Polarity::Positive, lifetime)?.root, formula })
+            });
+            let constraints = constraints.collect::<Result<Vec<_>>>()?;
             search.top().constraints.extend(constraints);
             Ok(())
         })
@@ -262,7 +264,7 @@ impl Search {
         }
         let mut solver = self.running();
         let (refinement, host) = self.refining();
-        refinement.relax(formula, polarity, lifetime, &mut solver, host)
+        refinement.relax(&formula, polarity, lifetime, &mut solver, host)
     }
 
     pub(super) fn translate_pending(&mut self) -> Result<()> {

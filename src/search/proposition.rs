@@ -92,8 +92,7 @@ impl Search {
     pub fn members(&mut self, expr: impl Into<Expr>) -> Result<Vec<(Tuple, Proposition)>> {
         let some = expr.into().some();
         let matrix = self.call(|search| {
-            let formula = search.lower(some.clone())?.root;
-            search.arena.check_first_order(!formula, &some.0)?;
+            let some = search.lower(some, Polarity::Both, Lifetime::FOREVER)?.formula;
             let expr =
                 search.arena.lower(&some.0.operands()[0], &search.bounds, &mut search.translation.circuit.pulse)?;
             search.translate_pending()?;

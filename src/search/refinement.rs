@@ -35,6 +35,7 @@ pub(crate) struct Draft<'a> {
 
 pub(crate) trait Refiner: Send {
     /// A first-order formula that means `formula`, in this polarity, in any candidate that passes inspection.
+    /// If `formula` is `some e`, the result is `some` of a stand-in for `e`.
     fn relax(
         &mut self,
         formula: &Formula,
@@ -79,10 +80,10 @@ impl Refinement {
         Self { refiner, lemmas: Vec::new(), cost: Statistics::default() }
     }
 
-    /// The constraint for `formula`, which must have been lowered, so that it is free of mistakes.
+    /// The stand-in for `formula`, which must have been lowered, so that it is free of mistakes.
     pub(super) fn relax(
         &mut self,
-        formula: Formula,
+        formula: &Formula,
         polarity: Polarity,
         lifetime: Lifetime,
         solver: &mut Solver,
@@ -93,9 +94,8 @@ impl Refinement {
             arena.mentioned().try_for_each(|relation| grounder.cells(relation).map(drop))
         })?;
         let mut draft = Draft { bounds, lemmas: &mut self.lemmas, solver, cost: &mut self.cost };
-        let stand_in = self.refiner.relax(&formula, polarity, lifetime, &mut draft)?;
-        let root = Constraint::lower(stand_in, arena, bounds, &mut translation.circuit.pulse)?.root;
-        Ok(Constraint { formula, root })
+        let stand_in = self.refiner.relax(formula, polarity, lifetime, &mut draft)?;
+        Constraint::lower(stand_in, arena, bounds, &mut translation.circuit.pulse)
     }
 
     pub(super) fn translate_lemmas(&mut self, Host { arena, bounds, translation }: Host) -> Result<()> {
