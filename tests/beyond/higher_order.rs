@@ -144,7 +144,9 @@ fn every_stop_ends_the_loop_and_leaves_the_search_usable() -> Result<()> {
     // Each lemma rules out one value of `set`, and there are 2^40.
     let ((set, _, bounds), other) = (largest_set(40)?, Variable::unary("other"));
     let endless = Formula::forall([other.set_of(Expr::univ())], !other.equals(&set));
-    let (cancel, plain) = (Cancel::new(), Solver::new());
+    // The symmetry predicate outlasts the lemmas, and leaves 41.
+    assert!(Solver::new().conflict_budget(10_000).solve(&endless, &bounds)?.is_unsat());
+    let (cancel, plain) = (Cancel::new(), Solver::new().symmetry_breaking(false));
     let (handle, calls) = (cancel.clone(), std::sync::atomic::AtomicUsize::new(0));
     let cancelling = plain.clone().cancel_with(&cancel).on_progress(move |_| {
         if calls.fetch_add(1, std::sync::atomic::Ordering::Relaxed) > 100 {
@@ -157,10 +159,7 @@ fn every_stop_ends_the_loop_and_leaves_the_search_usable() -> Result<()> {
     {
         assert_eq!(solver.solve(&endless, &bounds)?, Outcome::Stopped(stop.clone()));
         assert_eq!(solver.count(&endless, &bounds), Err(stop.clone().into()));
-        assert_eq!(
-            solver.count_classes(&endless & Expr::atom(0_usize).some(), &bounds).err(),
-            Some(stop.clone().into())
-        );
+        assert_eq!(solver.count_classes(&endless, &bounds).err(), Some(stop.clone().into()));
         let mut search = solver.search(&bounds);
         assert_eq!(search.solve_assuming(&endless)?, Outcome::Stopped(stop));
         assert_eq!(search.instance(), None);
