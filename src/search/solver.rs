@@ -46,6 +46,8 @@ impl Default for Solver {
         };
         #[cfg(feature = "cadical")]
         let solver = solver.backend(crate::sat::Cadical::default);
+        #[cfg(all(feature = "batsat", not(feature = "cadical")))]
+        let solver = solver.backend(crate::sat::Batsat::default);
         solver
     }
 }
