@@ -158,15 +158,17 @@ fn deadlines(bench: &Bench) -> Checked {
 }
 
 fn conflict_limits(bench: &Bench) -> Checked {
-    /// Solvers look at the limit between rounds of propagation, and some can only estimate the count.
+    /// Solvers look at the limit between rounds of propagation.
     const SLACK: u64 = 50;
+    /// Some can only count learnt clauses, and not every conflict gives one.
+    const UNDERCOUNT: u64 = 10;
     let at_most = |conflicts| Limits { conflicts: Some(conflicts), ..Limits::default() };
     let (mut subject, lock) = locked(bench);
-    for limit in [200, 200, 0, 1] {
+    for limit in [1000, 100, 0, 1] {
         let Some(before) = subject.backend.conflicts() else { break };
         let answer = subject.attempt(&[Lock::SELECTOR], &at_most(limit), Sat)?;
         let spent = subject.backend.conflicts().unwrap_or(0).saturating_sub(before);
-        require(spent <= limit + SLACK && (answer != Unknown || spent >= limit / 2), || {
+        require(spent <= limit + SLACK && (answer != Unknown || spent >= limit / UNDERCOUNT), || {
             format!("its count of conflicts rose by {spent} in a call that was limited to {limit}")
         })?;
     }
