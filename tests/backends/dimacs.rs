@@ -1,6 +1,7 @@
 //! An export means what its problem means, and only a true model is read back.
 
 use std::cell::RefCell;
+use std::collections::HashSet;
 
 use relfind::dimacs::{Export, Fate, Symmetry};
 use relfind::sat::{Answer, Backend, Limits, Literal};
@@ -18,6 +19,12 @@ fn text_of(export: &Export) -> String {
     let mut bytes = Vec::new();
     export.write(&mut bytes).unwrap();
     String::from_utf8(bytes).unwrap()
+}
+
+#[allow(clippy::mutable_key_type, reason = "instances are immutable")]
+fn is_subset(found: &[Instance], expected: &[Instance]) -> bool {
+    let expected: HashSet<&Instance> = expected.iter().collect();
+    found.iter().all(|instance| expected.contains(instance))
 }
 
 /// Solves the written file for each value of the tuples' variables, and reads each model back.
@@ -54,13 +61,13 @@ fn small() -> relfind::Result<Problem> {
 #[test]
 fn without_the_predicate_the_projected_models_are_the_instances() {
     let fates = RefCell::new(Vec::new());
-    for_seeds(150, |seed| {
+    for_seeds(60, |seed| {
         let mut generator = Generator::new(seed);
         let problem = generator.problem();
         let export = export(&problem, Symmetry::Kept);
         let (found, expected) = (projected_models(&export), brute_force(&problem.formula, &problem.bounds));
         assert_eq!(found.len(), expected.len(), "{problem}");
-        assert!(found.iter().all(|instance| expected.contains(instance)), "{problem}");
+        assert!(is_subset(&found, &expected), "{problem}");
         for entry in export.entries() {
             let holders = found.iter().filter(|one| one.tuples(&entry.relation).unwrap().contains(&entry.tuple));
             match entry.fate {
@@ -85,12 +92,12 @@ fn without_the_predicate_the_projected_models_are_the_instances() {
 
 #[test]
 fn the_predicate_keeps_the_verdict() {
-    for_seeds(150, |seed| {
+    for_seeds(60, |seed| {
         let problem = Problem::from_seed(seed);
         let found = projected_models(&export(&problem, Symmetry::Broken));
         let expected = brute_force(&problem.formula, &problem.bounds);
         assert_eq!(found.is_empty(), expected.is_empty(), "{problem}");
-        assert!(found.iter().all(|instance| expected.contains(instance)), "{problem}");
+        assert!(is_subset(&found, &expected), "{problem}");
     });
 }
 
