@@ -3,5 +3,10 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod blow_ups;
+mod control;
 mod cores;
 mod fixtures;
+mod incremental;
+mod model;
+mod workloads;
