@@ -78,6 +78,7 @@ impl Encoder {
     pub(crate) fn encode(&mut self, circuit: &mut Circuit, end: usize) -> Built {
         loop {
             circuit.tick(1)?;
+            circuit.afford_variables(self.variables)?;
             if let Some((prefix, lit)) = self.agenda.pop() {
                 let mut spelled = std::mem::take(&mut self.spelled);
                 circuit.spell_out(lit, &mut spelled);

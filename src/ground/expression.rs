@@ -51,7 +51,7 @@ impl Grounder<'_> {
                 self.restrict(&listed, |index| !inside[index])?
             }
             Kind::Override => self.matrix(operands[0])?.overridden_by(&*self.matrix(operands[1])?, self.circuit)?,
-            Kind::Product => self.matrix(operands[0])?.product(&*self.matrix(operands[1])?, self.circuit)?,
+            Kind::Product => return self.product(expr),
             Kind::Transpose => self.matrix(operands[0])?.transpose(self.circuit)?,
             Kind::Closure => self.paths(expr)?.closure(self.circuit)?,
             Kind::Project => self.project(operands[0], &operands[1..])?,
@@ -124,6 +124,21 @@ impl Grounder<'_> {
                 Matrix::from_unsorted(arity, &atoms, &lits, self.circuit)?
             }
         }))
+    }
+
+    /// A chain of products is sized as a whole before any of it is built.
+    fn product(&mut self, expr: Ref) -> Built<Arc<Matrix>> {
+        let factors = self.flatten(expr, |_| true).into_iter().map(|factor| self.matrix(factor));
+        let factors = factors.collect::<Built<SmallVec<[_; 4]>>>()?;
+        let entries = factors.iter().fold(1, |entries, factor| factor.len().saturating_mul(entries));
+        if entries == 0 {
+            return Ok(Arc::new(Matrix::empty(self.arena[expr].arity)));
+        }
+        let varying = factors.iter().filter(|factor| !factor.is_constant()).count();
+        afford(self.circuit, self.arena[expr].arity, entries, varying <= 1)?;
+        factors[1..]
+            .iter()
+            .try_fold(factors[0].clone(), |head, factor| head.product(factor, self.circuit).map(Arc::new))
     }
 
     fn comprehension(&mut self, expr: Ref, variable: VarId) -> Built<Matrix> {

@@ -144,10 +144,9 @@ impl Matrix {
         Ok(combined)
     }
 
+    /// The caller has checked the size against the budget.
     pub(super) fn product(&self, other: &Self, circuit: &mut Circuit) -> Built<Self> {
-        let (arity, entries) = (self.arity() + other.arity(), self.len().saturating_mul(other.len()));
-        afford(circuit, arity, entries, self.is_constant() || other.is_constant())?;
-        let mut product = Self::with_capacity(arity, entries);
+        let mut product = Self::with_capacity(self.arity() + other.arity(), self.len() * other.len());
         for (head, left) in self.iter() {
             for (tail, right) in other.iter() {
                 circuit.tick(1)?;

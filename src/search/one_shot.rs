@@ -19,6 +19,8 @@ use crate::technique::Technique;
 
 /// A smaller problem that needs more conflicts than this is given up, as it may prove nothing.
 const TRIAL_CONFLICTS: u64 = 1500;
+/// So is one whose translation takes more memory than this.
+const TRIAL_BYTES: usize = 256 << 20;
 
 /// A problem that is ready to be translated, by any number of threads.
 pub(super) struct Question {
@@ -65,14 +67,15 @@ impl Question {
         let (full, used) = lay_out(self.given.clone());
         statistics.techniques.extend(used);
         if solver.switchboard.allows(Technique::SmallScopes) {
+            let frugal = solver.clone().memory_budget(solver.memory_budget.min(TRIAL_BYTES));
             let scopes = self.given.narrowings(&self.arena).map(|scope| lay_out(scope).0);
             for scope in scopes.take_while(|scope| scope.is_far_smaller_than(&full, &self.arena)) {
                 statistics.techniques.insert(Technique::SmallScopes);
-                match self.attempt(solver, &scope, statistics, |translation| {
+                match self.attempt(&frugal, &scope, statistics, |translation| {
                     translation.solve(&self.arena, solver, &[], Some(trial_conflicts(solver)))
                 }) {
                     Ok(None) => {}
-                    Err(Error::Stopped(Stop::Conflicts)) => break,
+                    Err(Error::Stopped(Stop::Conflicts) | Error::TooLarge { .. }) => break,
                     decided => return decided,
                 }
             }

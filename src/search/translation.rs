@@ -138,10 +138,11 @@ impl Translation {
         work: impl FnOnce(&mut Grounder) -> Built<T>,
     ) -> Result<T> {
         self.enter(Phase::Grounding);
-        let witnesses = self.grounding.witnesses.len();
+        let (witnesses, footprint) = (self.grounding.witnesses.len(), self.circuit.footprint());
         let result = work(&mut Grounder { arena, bounds, circuit: &mut self.circuit, state: &mut self.grounding });
         result.map_err(|halt| {
             self.grounding.witnesses.truncate(witnesses);
+            self.circuit.abandon(footprint);
             self.grounding.explain(halt, arena, &self.circuit)
         })
     }
@@ -278,6 +279,10 @@ impl Translation {
             Some(backend) => backend,
             missing => missing.insert(solver.new_backend()?),
         };
+        if conflicts.is_some() && backend.conflicts().is_none() {
+            // Only a trial gets here, and one without a limit could take longer than the real problem.
+            return Err(Stop::Conflicts.into());
+        }
         let limits = Limits { interrupt: self.circuit.pulse.interrupt.clone(), conflicts };
         load(&mut **backend, &self.encoder.output, &mut self.given, &limits.interrupt)?;
         self.encoder.output.clear();
