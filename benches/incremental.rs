@@ -8,14 +8,16 @@ mod workloads;
 
 use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
 use relfind::Solver;
+use workloads::{RuleList, Style};
 
 fn rules(criterion: &mut Criterion) {
-    let (list, solver) = (workloads::RuleList::new(1000).unwrap(), Solver::new());
-    let mut group = criterion.benchmark_group("1000 rules");
-    group.sample_size(10).sampling_mode(SamplingMode::Flat);
-    group.bench_function("incremental", |bencher| bencher.iter(|| list.ask_incrementally(&solver).unwrap()));
-    group.bench_function("afresh", |bencher| bencher.iter(|| list.ask_afresh(&solver).unwrap()));
-    group.finish();
+    for style in [Style::Formulas, Style::Relations] {
+        let (list, solver) = (RuleList::new(1000, style).unwrap(), Solver::new());
+        let mut group = criterion.benchmark_group(format!("1000 rules as {style:?}"));
+        group.sample_size(10).sampling_mode(SamplingMode::Flat);
+        group.bench_function("incremental", |bencher| bencher.iter(|| list.ask_incrementally(&solver).unwrap()));
+        group.bench_function("afresh", |bencher| bencher.iter(|| list.ask_afresh(&solver).unwrap()));
+    }
 }
 
 criterion_group!(benches, rules);

@@ -28,22 +28,20 @@ fn capped(test: impl FnOnce()) {
 }
 
 /// Every way of asking must refuse, and quote `culprit`. The timeout turns a hang into a failure.
-fn expect_refusal(solver: Solver, formula: Formula, bounds: &Bounds, culprit: &str) {
-    let solver = solver.timeout(Duration::from_secs(60));
+fn expect_refusal(budget: Option<usize>, formula: Formula, bounds: &Bounds, culprit: &str) {
+    let solver = budget.into_iter().fold(Solver::new(), Solver::memory_budget).timeout(Duration::from_secs(60));
     let mut search = solver.search(bounds);
+    // Under a small budget, a smaller scope may have an instance, and then nothing is refused.
+    let whole = if budget.is_none() { solver.clone() } else { solver.clone().without(Technique::SmallScopes) };
     for result in [
-        // Smaller scopes would come first, and may have an instance or fill the budget themselves.
-        solver.clone().without(Technique::SmallScopes).solve(&formula, bounds).map(drop),
+        whole.solve(&formula, bounds).map(drop),
         search.solve_assuming(&formula).map(drop),
         solver.instances(&formula, bounds).map(drop),
         solver.diagnose(&formula, bounds, CoreOptions::new()).map(drop),
     ] {
         assert!(matches!(&result, Err(Error::TooLarge { what, .. }) if what.contains(culprit)), "{result:?}");
     }
-}
-
-fn small_budget() -> Solver {
-    Solver::new().memory_budget(SMALL_BUDGET)
+    assert!(search.solve().unwrap().is_sat(), "a refusal leaves the search usable");
 }
 
 #[test]
@@ -52,17 +50,17 @@ fn a_product_of_a_trillion_cells_is_refused_by_default() {
         let [a, b, c] = ["a", "b", "c"].map(Relation::unary);
         let (bounds, product) = (free(10_000, &[&a, &b, &c]), &a * &b * &c);
         let formula = product.project([2, 0, 1]).count().gt(1_000_000_000);
-        expect_refusal(Solver::new(), formula, &bounds, "a -> b");
+        expect_refusal(None, formula, &bounds, "a -> b");
     });
 }
 
 #[test]
-fn a_huge_constant_product_is_refused() {
+fn a_huge_constant_product_is_refused_by_default() {
     capped(|| {
         let s = Relation::unary("s");
         let product = Expr::univ() * Expr::univ() * Expr::univ();
         let formula = product.project([2, 0, 1]).count().equals(s.count());
-        expect_refusal(small_budget(), formula, &free(10_000, &[&s]), "univ");
+        expect_refusal(None, formula, &free(10_000, &[&s]), "univ");
     });
 }
 
@@ -75,7 +73,7 @@ fn a_deep_nest_of_quantifiers_is_refused() {
         let body = Formula::any(pairs.iter().map(|(pair, edge)| pair.is_in(edge)));
         let nest = Formula::forall(variables.iter().map(|x| x.one_of(Expr::univ())), body);
         let bounds = free(12, &Vec::from_iter(pairs.iter().map(|(_, edge)| edge)));
-        expect_refusal(Solver::new().memory_budget(SMALL_BUDGET / 2), nest, &bounds, "x");
+        expect_refusal(Some(SMALL_BUDGET / 2), nest, &bounds, "x");
     });
 }
 
@@ -83,7 +81,7 @@ fn a_deep_nest_of_quantifiers_is_refused() {
 fn a_huge_closure_is_refused() {
     capped(|| {
         let (r, s) = (Relation::binary("edge"), Relation::binary("path"));
-        expect_refusal(small_budget(), r.closure().equals(&s), &free(100, &[&r, &s]), "edge");
+        expect_refusal(Some(SMALL_BUDGET), r.closure().equals(&s), &free(100, &[&r, &s]), "edge");
     });
 }
 
@@ -92,7 +90,7 @@ fn the_closure_of_a_long_constant_chain_is_refused() {
     capped(|| {
         let (next, mut bounds) = (Relation::binary("next"), free(10_000, &[]));
         bounds.exactly(&next, bounds.universe().pairs((1..10_000_usize).map(|to| (to - 1, to))).unwrap()).unwrap();
-        expect_refusal(small_budget(), next.closure().count().gt(5), &bounds, "next");
+        expect_refusal(Some(SMALL_BUDGET), next.closure().count().gt(5), &bounds, "next");
     });
 }
 
@@ -101,7 +99,7 @@ fn a_huge_comprehension_is_refused() {
     capped(|| {
         let (s, [x, y, z]) = (Relation::unary("member"), ["x", "y", "z"].map(Variable::unary));
         let triples = Expr::comprehension([&x, &y, &z].map(|it| it.one_of(Expr::univ())), x.is_in(&s));
-        expect_refusal(small_budget(), triples.count().gt(5), &free(2000, &[&s]), "member");
+        expect_refusal(Some(SMALL_BUDGET), triples.count().gt(5), &free(2000, &[&s]), "member");
     });
 }
 
@@ -114,6 +112,6 @@ fn a_huge_join_is_refused() {
         bounds.at_most(&inward, all.product(&hub).unwrap()).unwrap();
         bounds.at_most(&outward, hub.product(&all).unwrap()).unwrap();
         let joined = inward.join(&outward);
-        expect_refusal(small_budget(), joined.count().gt(5), &bounds, &joined.to_string());
+        expect_refusal(Some(SMALL_BUDGET), joined.count().gt(5), &bounds, &joined.to_string());
     });
 }

@@ -3,7 +3,7 @@
 use relfind::{Bounds, Error, Expr, Formula, Relation, Result, Search, Solver, Technique, Variable, Verdict};
 
 use crate::fixtures::free;
-use crate::workloads::RuleList;
+use crate::workloads::{RuleList, Style};
 
 #[test]
 fn atoms_can_be_named_after_symmetry_was_broken() -> Result<()> {
@@ -81,9 +81,10 @@ fn misuse_is_an_error_and_harms_nothing() -> Result<()> {
 
 #[test]
 fn a_search_finds_the_rules_that_can_never_fire() -> Result<()> {
-    let list = RuleList::new(60)?;
+    let (list, relational) = (RuleList::new(60, Style::Formulas)?, RuleList::new(60, Style::Relations)?);
     let can_fire = list.ask_incrementally(&Solver::new())?;
     assert_eq!(can_fire, list.ask_afresh(&Solver::new())?);
+    assert_eq!(can_fire, relational.ask_incrementally(&Solver::new())?);
     assert!(can_fire.contains(&true) && can_fire.contains(&false));
     Ok(())
 }
