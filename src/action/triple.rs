@@ -152,7 +152,8 @@ impl<'t> Check<'t> {
     fn find(&self, goal: Goal, iterations: usize) -> Result<Option<Run>> {
         let (unrolling, root) = self.unroll(goal, iterations)?;
         let found = self.solver.solve(&unrolling.claims[root.0].formula, &unrolling.states.bounds)?.decided()?;
-        let replay = |instance| Replay { unrolling: &unrolling, instance, solver: &self.solver }.run(root, self.bounds);
+        let solver = &self.solver.clone().threads(1);
+        let replay = |instance| Replay { unrolling: &unrolling, instance, solver }.run(root, self.bounds);
         found.as_ref().map(replay).transpose()
     }
 

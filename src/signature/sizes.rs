@@ -14,7 +14,7 @@ pub(super) struct Size {
     pub(super) most: usize,
     /// The atoms that it holds in every instance: all if its size is exact, and otherwise its extensions'.
     pub(super) sure: usize,
-    /// The same three, summed over its extensions.
+    /// `least`, `most` and `sure`, summed over its extensions.
     pub(super) below: Totals,
     /// The atoms that a parent with no size of its own makes room for.
     wanted: usize,

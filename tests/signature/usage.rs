@@ -1,6 +1,7 @@
 //! Tight bounds, orders, growing scopes and partial instances.
 
 use relfind::signature::{Error, Model, Scope, Set, lone, one};
+use relfind::trace::TraceBounds;
 use relfind::{BigUint, Bounds, Cancel, Evaluator, Expr, Formula, Outcome, Solver, Stop};
 
 type Tested = Result<(), Error>;
@@ -117,5 +118,11 @@ fn only_the_declarations_of_what_varies_hold_always() -> Tested {
     let found = Vec::from_iter(declarations.iter().map(|formula| (formula.label().unwrap(), is_temporal(formula))));
     assert_eq!(found, [("declaration of next", false), ("declaration of holds", true)]);
     assert_eq!(problem.facts().constraints()[0].label(), Some("busy"));
+
+    let bounds = TraceBounds::new(problem.bounds(), [&holds], 1..=3)?;
+    let lapses = (!holds.function(&node, &node)).eventually();
+    let can_lapse = |declarations: Formula| Solver::new().solve_trace(declarations & &lapses, &bounds)?.decided();
+    assert!(can_lapse(problem.declarations())?.is_some());
+    assert!(can_lapse(problem.declarations_over_time([&holds]))?.is_none());
     Ok(())
 }
