@@ -205,7 +205,13 @@ impl Translation {
         relations.sort_by_key(|cells| cells.arity());
         let witnesses = self.grounding.confinement.iter().flat_map(|confinement| &confinement.order);
         let tables = witnesses.chain(relations).map(|matrix| (&matrix.rows, &matrix.lits[..]));
-        let comparisons = symmetry::comparisons(partition, bounds.universe().size(), tables, |_| true);
+        let mut comparisons = symmetry::comparisons(partition, bounds.universe().size(), tables, |_| true);
+        // Any of them may be left out, so they never take the last of the budget.
+        let mut pairs = 0;
+        comparisons.retain(|comparison| {
+            pairs += comparison.len();
+            self.circuit.afford_gates(8 * pairs).is_ok()
+        });
         self.ground(arena, bounds, |grounder| symmetry::assert_ordered(&comparisons, selector, grounder.circuit))
     }
 

@@ -14,6 +14,9 @@ const ENOUGH: usize = 20;
 /// and columns in order make pigeonhole arguments easy.
 const LONGEST_IN_MATRIX: usize = 256;
 
+/// With very many swaps they go less far, to stay near this many pairs in all.
+const MOST_IN_MATRICES: usize = 1 << 16;
+
 /// The cells that one swap exchanges, in order. The first of the first unequal pair must be true.
 pub(crate) type Comparison = Vec<(Lit, Lit)>;
 
@@ -34,7 +37,7 @@ pub(crate) fn comparisons<'a>(
     for (rows, lits) in tables.into_iter().filter(|_| count > 0) {
         let room = |so_far: usize| match so_far {
             _ if so_far >= ENOUGH => 0,
-            _ if so_far == 0 || rows.arity() == 2 => LONGEST_IN_MATRIX,
+            _ if so_far == 0 || rows.arity() == 2 => (MOST_IN_MATRICES / count).clamp(ENOUGH, LONGEST_IN_MATRIX),
             _ => ENOUGH,
         };
         let longest: Vec<usize> = comparisons.iter().map(|comparison| room(comparison.len())).collect();

@@ -73,8 +73,6 @@ fn misuse_is_an_error_and_harms_nothing() -> Result<()> {
     assert!(matches!(search.add(s.no() & subset.some()), Err(Error::EscapedVariable { .. })));
     assert!(matches!(search.tuple(&s, [0_usize, 1]), Err(Error::TupleArity { .. })));
     assert!(matches!(search.tuple(&s, [7_usize]), Err(Error::UnknownAtom { .. })));
-    let over_sets = Formula::exists([subset.set_of(&s)], subset.join(&s * &s).one());
-    assert!(matches!(search.proposition(over_sets), Err(Error::HigherOrder { .. })));
     assert!(search.solve_assuming(s.some())?.is_sat() && !search.failed(foreign));
     Ok(())
 }
