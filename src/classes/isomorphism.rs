@@ -59,7 +59,7 @@ impl Isomorphism {
         Self::within(Interrupt::default(), &formula.into(), bounds)
     }
 
-    pub(super) fn within(interrupt: Interrupt, formula: &Formula, bounds: &Bounds) -> Result<Self> {
+    pub(crate) fn within(interrupt: Interrupt, formula: &Formula, bounds: &Bounds) -> Result<Self> {
         let (atoms, pulse) = (bounds.universe().size(), &mut Pulse::new(interrupt));
         let mut arena = Arena::new(atoms, Switchboard::default());
         arena.lower(&formula.0, bounds, pulse)?;

@@ -120,6 +120,17 @@ fn an_existential_around_a_universal_has_a_witness() -> Result<()> {
 }
 
 #[test]
+fn the_members_of_an_expression_may_depend_on_a_universal() -> Result<()> {
+    let ((set, _, bounds), part) = (largest_set(3)?, Variable::unary("part"));
+    let outside = Expr::univ().filter(|atom| Formula::forall([part.set_of(&set)], !atom.is_in(&part)));
+    let mut search = Search::new(&bounds);
+    let members = search.members(outside)?;
+    assert_eq!(search.decide(&[members[0].1, !members[1].1, !members[2].1])?, Verdict::Sat);
+    assert_eq!(search.instance().unwrap().tuples(&set)?, &bounds.universe().range(1..3)?);
+    Ok(())
+}
+
+#[test]
 fn an_empty_universe_has_the_empty_set_alone() -> Result<()> {
     let (bounds, set) = (Bounds::new(&Universe::new(0..0)?), Variable::unary("set"));
     assert!(relfind::solve(Formula::forall([set.set_of(Expr::univ())], set.some()), &bounds)?.is_unsat());

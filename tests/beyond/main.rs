@@ -4,6 +4,8 @@
 mod common;
 
 mod classes;
+mod combinations;
+mod decompose;
 mod higher_order;
 mod permutations;
 mod quantified;
