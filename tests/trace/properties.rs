@@ -96,3 +96,18 @@ fn traces_are_equal_when_their_infinite_runs_are() {
         assert!(traces.iter().all(|(other_run, other)| (trace == other) == (run == other_run)), "{trace}");
     }
 }
+
+/// Random formulas seldom tell one middle lap from the others, and a clock does.
+#[test]
+fn future_operators_see_what_happens_in_one_lap_only() {
+    let world = World::new(0b00, true);
+    let at_least = |time| (0..time).fold(Formula::from(true), |formula, _| formula.before());
+    for (length, moment, now) in (1..=2).flat_map(|k| (0..5).flat_map(move |m| (0..6).map(move |now| (k, m, now)))) {
+        let strikes = at_least(moment) & !at_least(moment + 1);
+        for comes in [strikes.eventually(), Formula::from(true).until(&strikes), !(!&strikes).always()] {
+            let wrong = (0..now).fold(comes.iff(now > moment), |formula, _| formula.after());
+            let outcome = solver().solve_trace(&wrong, &world.within(length, length)).unwrap();
+            assert_eq!(outcome.decided(), Ok(None), "{wrong}");
+        }
+    }
+}
