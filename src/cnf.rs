@@ -35,10 +35,9 @@ pub(crate) struct Encoder {
     variables: usize,
     /// Clauses that the back end has not been given yet.
     pub(crate) output: Clauses<Literal>,
-    spelled: Clauses,
+    /// Operands of inlined disjunctions that are still to join the clause being written.
     open: Vec<Lit>,
-    flat: Vec<Lit>,
-    clause: Vec<Literal>,
+    has_inlined: bool,
 }
 
 impl Encoder {
@@ -56,6 +55,15 @@ impl Encoder {
     /// A SAT literal that implies `lit`, once [`Self::encode`] has run.
     #[inline]
     pub(crate) fn literal(&mut self, circuit: &Circuit, lit: Lit) -> Literal {
+        match self.gates.get(lit.index()) {
+            Some(&Encoded { literal: Some(literal), scheduled }) if scheduled[usize::from(lit.is_negated())] => {
+                literal.negated_if(lit.is_negated())
+            }
+            _ => self.introduce(circuit, lit),
+        }
+    }
+
+    fn introduce(&mut self, circuit: &Circuit, lit: Lit) -> Literal {
         if self.gates.len() <= lit.index() {
             self.gates.resize(circuit.len(), Encoded::default());
         }
@@ -65,41 +73,35 @@ impl Encoder {
             // Solvers try a variable true first, and instances with few tuples come sooner.
             !Literal::of_variable(self.variables)
         });
-        let literal = if lit.is_negated() { !positive } else { positive };
-        if circuit.shape(lit) != Shape::Input
-            && !std::mem::replace(&mut encoded.scheduled[usize::from(lit.is_negated())], true)
-        {
-            self.agenda.push((Prefix::from_slice(&[!literal]), lit));
+        let literal = positive.negated_if(lit.is_negated());
+        encoded.scheduled[usize::from(lit.is_negated())] = true;
+        if circuit.shape(lit) != Shape::Input {
+            self.agenda.push((std::iter::once(!literal).collect(), lit));
         }
         literal
     }
 
     /// Encodes the asserted clauses before index `end`, and whatever else is scheduled.
     pub(crate) fn encode(&mut self, circuit: &mut Circuit, end: usize) -> Built {
+        let mut spelled = Clauses::default();
         loop {
-            circuit.tick(1)?;
-            circuit.afford_variables(self.variables)?;
             if let Some((prefix, lit)) = self.agenda.pop() {
-                let mut spelled = std::mem::take(&mut self.spelled);
                 circuit.spell_out(lit, &mut spelled);
-                for clause in spelled.iter() {
-                    self.open.extend_from_slice(clause);
-                    self.write(circuit, &prefix);
-                }
-                let work = spelled.len();
-                self.spelled = spelled;
-                circuit.tick(work)?;
+                spelled.iter().for_each(|clause| self.write(circuit, &prefix, clause));
+                circuit.tick(spelled.len())?;
+                circuit.afford_variables(self.variables)?;
             } else if self.taken < end {
                 match *circuit.asserted.get(self.taken) {
                     _ if self.skipped.get(self.taken) == Some(&true) => {}
                     [unit] => self.existing(unit).into_iter().for_each(|unit| self.output.push([unit])),
-                    ref clause => {
-                        self.open.extend_from_slice(clause);
-                        self.write(circuit, &[]);
-                    }
+                    ref clause => self.write(circuit, &[], clause),
                 }
                 self.taken += 1;
+                circuit.tick(1)?;
             } else {
+                if self.has_inlined {
+                    circuit.switchboard.used.insert(Technique::Inlining);
+                }
                 return Ok(());
             }
         }
@@ -113,40 +115,54 @@ impl Encoder {
         self.taken = 0;
     }
 
-    /// Writes the clause of `prefix` and the open literals, or schedules what it stands for.
+    /// Writes the clause of `prefix` and `lits`, or schedules what it stands for.
     #[inline]
-    fn write(&mut self, circuit: &mut Circuit, prefix: &[Literal]) {
-        self.flat.clear();
-        let mut spread = None;
-        while let Some(lit) = self.open.pop() {
-            match circuit.resolve(lit) {
-                Lit::TRUE => return self.open.clear(),
-                Lit::FALSE => continue,
-                _ => {}
-            }
-            let shape = circuit.shape(lit);
-            let inline = shape != Shape::Input
-                && circuit.has_one_user(lit)
-                && self.existing(lit).is_none()
-                && circuit.switchboard.fire(Technique::Inlining);
-            match (shape, lit.is_negated()) {
-                (Shape::And, true) if inline => self.open.extend(circuit.operands(lit).iter().map(|&operand| !operand)),
-                _ if inline && spread.is_none() => spread = Some(lit),
-                _ => self.flat.push(lit),
-            }
+    fn write(&mut self, circuit: &Circuit, prefix: &[Literal], lits: &[Lit]) {
+        // Looked for first, so that nothing is scheduled for a clause that is not needed.
+        if lits.iter().any(|&lit| circuit.resolve(lit) == Lit::TRUE) {
+            return;
         }
-        if prefix.len() + self.flat.len() > LONGEST_COPIED {
-            self.flat.extend(spread.take());
-        }
-        self.clause.clear();
-        self.clause.extend_from_slice(prefix);
-        for index in (0..self.flat.len()).rev() {
-            let literal = self.literal(circuit, self.flat[index]);
-            self.clause.push(literal);
+        prefix.iter().for_each(|&literal| self.output.add(literal));
+        let (mut lits, mut spread) = (lits.iter(), None);
+        while let Some(lit) = self.open.pop().or_else(|| lits.next().copied()) {
+            let lit = circuit.resolve(lit);
+            if lit.is_constant() {
+                if lit == Lit::TRUE {
+                    self.open.clear();
+                    return self.output.discard_open();
+                }
+            } else if !self.can_inline(circuit, lit) {
+                self.add(circuit, lit);
+            } else if circuit.shape(lit) == Shape::And && lit.is_negated() {
+                self.has_inlined = true;
+                self.open.extend(circuit.operands(lit).iter().rev().map(|&operand| !operand));
+            } else if let Some(other) = spread.replace(lit) {
+                self.add(circuit, other);
+            }
         }
         match spread {
-            Some(lit) => self.agenda.push((Prefix::from_slice(&self.clause), lit)),
-            None => self.output.push(self.clause.iter().copied()),
+            Some(lit) if self.output.open().len() <= LONGEST_COPIED => {
+                self.has_inlined = true;
+                self.agenda.push((self.output.open().iter().copied().collect(), lit));
+                return self.output.discard_open();
+            }
+            Some(lit) => self.add(circuit, lit),
+            None => {}
         }
+        self.output.close();
+    }
+
+    #[inline]
+    fn can_inline(&self, circuit: &Circuit, lit: Lit) -> bool {
+        circuit.shape(lit) != Shape::Input
+            && circuit.has_one_user(lit)
+            && self.existing(lit).is_none()
+            && circuit.switchboard.allows(Technique::Inlining)
+    }
+
+    #[inline]
+    fn add(&mut self, circuit: &Circuit, lit: Lit) {
+        let literal = self.literal(circuit, lit);
+        self.output.add(literal);
     }
 }

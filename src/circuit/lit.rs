@@ -76,7 +76,27 @@ impl<L> Clauses<L> {
     #[inline]
     pub(crate) fn push(&mut self, clause: impl IntoIterator<Item = L>) {
         self.lits.extend(clause);
+        self.close();
+    }
+
+    /// Adds a literal to the open clause, which counts once it is closed.
+    #[inline]
+    pub(crate) fn add(&mut self, lit: L) {
+        self.lits.push(lit);
+    }
+
+    #[inline]
+    pub(crate) fn open(&self) -> &[L] {
+        &self.lits[self.ends.last().map_or(0, |&end| end)..]
+    }
+
+    #[inline]
+    pub(crate) fn close(&mut self) {
         self.ends.push(self.lits.len());
+    }
+
+    pub(crate) fn discard_open(&mut self) {
+        self.lits.truncate(self.lits.len() - self.open().len());
     }
 
     pub(crate) fn len(&self) -> usize {

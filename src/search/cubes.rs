@@ -3,8 +3,8 @@
 //! When too many are blocked, the space is split on the cell that divides them most evenly, and
 //! each half gets a fresh back end with its own share. A finished half is forgotten.
 
+use super::backend_calls::{load, run};
 use super::orbits::Cells;
-use super::translation::{load, run};
 use super::{Solver, Verdict};
 use crate::circuit::Clauses;
 use crate::error::Result;

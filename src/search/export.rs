@@ -8,7 +8,8 @@ use std::sync::Arc;
 
 use super::Solver;
 use super::agenda::Constraint;
-use super::translation::{Model, Translation, present};
+use super::model::{Model, present};
+use super::translation::Translation;
 use crate::bounds::{Bounds, Instance, TupleSet};
 use crate::circuit::{Built, Lit};
 use crate::error::Result;

@@ -4,93 +4,21 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::time::Instant;
 
-use bitvec::vec::BitVec;
-
 use super::agenda::{self, Constraint, Stage};
+use super::backend_calls::{load, run};
+use super::model::{Model, present};
 use super::{Solver, Statistics, Verdict};
 use crate::bounds::{Bounds, Instance, Rows, TupleSet};
-use crate::circuit::{Built, Circuit, Clauses, Lit};
+use crate::circuit::{Built, Circuit, Lit};
 use crate::cnf::Encoder;
-use crate::control::{Interrupt, Phase};
-use crate::error::{Error, Result, Stop};
-use crate::ground::{Grounder, Grounding, Matrix};
+use crate::control::Phase;
+use crate::error::{Result, Stop};
+use crate::ground::{Grounder, Grounding};
 use crate::hash::{HashSet, IndexMap};
 use crate::lower::{Arena, Ref, RelationId, VarId};
-use crate::sat::{Answer, Backend, Limits, Literal};
+use crate::sat::{Backend, Limits, Literal};
 use crate::symmetry::{self, Partition};
 use crate::technique::Technique;
-
-/// The values of the inputs in one solution, and of the gates as far as they have been asked for.
-pub(super) struct Model {
-    inputs: BitVec,
-    gates: BitVec,
-}
-
-impl Model {
-    /// `value` reads the back end. An input that no clause mentions is false, unless it is fixed.
-    pub(super) fn read(circuit: &Circuit, encoder: &Encoder, value: impl Fn(Literal) -> bool) -> Self {
-        let mut inputs = BitVec::repeat(false, circuit.len());
-        for &input in &circuit.inputs {
-            let known = circuit.resolve(input);
-            inputs.set(
-                input.index(),
-                if known.is_constant() { known == Lit::TRUE } else { encoder.existing(input).is_some_and(&value) },
-            );
-        }
-        Self { inputs, gates: BitVec::new() }
-    }
-
-    /// `lit` must be an input or true. Inputs made since the solution are false.
-    pub(super) fn input(&self, lit: Lit) -> bool {
-        lit == Lit::TRUE || self.inputs.get(lit.index()).is_some_and(|bit| *bit)
-    }
-
-    pub(super) fn holds(&mut self, circuit: &Circuit, lit: Lit) -> bool {
-        if circuit.shape(lit) == crate::circuit::Shape::Input {
-            return self.input(lit.positive()) != lit.is_negated();
-        }
-        let mut gates = std::mem::take(&mut self.gates);
-        circuit.simulate(&mut gates, |input| self.input(input));
-        self.gates = gates;
-        self.gates[lit.index()] != lit.is_negated()
-    }
-}
-
-/// The tuples of a matrix of inputs whose literals hold.
-pub(super) fn present(matrix: &Matrix, holds: impl Fn(Lit) -> bool) -> Rows {
-    Rows::from_sorted(matrix.arity(), matrix.iter().filter(|&(_, lit)| holds(lit)).map(|(row, _)| row))
-}
-
-/// Gives `clauses`, from `*given` on, to a back end, as long as nothing interrupts.
-pub(super) fn load(
-    backend: &mut dyn Backend,
-    clauses: &Clauses<Literal>,
-    given: &mut usize,
-    interrupt: &Interrupt,
-) -> Result<()> {
-    const BETWEEN_POLLS: usize = 4096;
-    while *given < clauses.len() {
-        interrupt.check()?;
-        let end = clauses.len().min(*given + BETWEEN_POLLS);
-        (*given..end).for_each(|index| backend.add_clause(clauses.get(index)));
-        *given = end;
-    }
-    Ok(())
-}
-
-/// Runs a back end, and turns anything but an answer into the reason for it.
-pub(super) fn run(backend: &mut dyn Backend, assumptions: &[Literal], limits: &Limits) -> Result<Verdict> {
-    limits.interrupt.check()?;
-    match backend.solve(assumptions, limits).map_err(|failure| Stop::Backend(failure.to_string()))? {
-        Answer::Sat => Ok(Verdict::Sat),
-        Answer::Unsat => Ok(Verdict::Unsat),
-        Answer::Unknown => Err(Error::Stopped(match (limits.interrupt.reason(), limits.conflicts) {
-            (Some(reason), _) => reason,
-            (None, Some(_)) => Stop::Conflicts,
-            (None, None) => Stop::Backend("it gave up".into()),
-        })),
-    }
-}
 
 pub(super) struct Translation {
     pub(super) circuit: Circuit,
