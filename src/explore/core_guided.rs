@@ -55,8 +55,8 @@ impl CoreGuided {
         this
     }
 
-    /// Assumes the heavy goals, and says whether the search then holds an instance. After a stop
-    /// the step can be taken again.
+    /// Assumes the heavy goals, and says whether the search then holds an instance. A step that
+    /// runs out of conflicts can be taken again.
     pub(super) fn step(&mut self, session: &mut Session) -> Result<bool> {
         let heavy = |&goal: &usize| self.goals[goal].weight >= self.threshold;
         let assumed: Vec<usize> = (0..self.goals.len()).filter(heavy).collect();

@@ -1,11 +1,10 @@
 //! An instance, and its neighbour in which one tuple is flipped.
 
-use super::terms::substitute;
 use crate::bounds::{AtomId, Bounds, Instance, Tuple, TupleSet};
 use crate::error::{Error, Result};
 use crate::eval::Evaluator;
 use crate::search::Solver;
-use crate::syntax::{Expr, Formula, Relation};
+use crate::syntax::{Expr, Formula, Relation, Substitution};
 
 /// One thing in both instances.
 #[derive(Clone, Copy)]
@@ -54,7 +53,7 @@ impl Flip {
     pub(super) fn anticipate(&self, formula: &Formula) -> Formula {
         let flipped =
             if self.present { self.relation.difference(&self.tuple) } else { self.relation.union(&self.tuple) };
-        Formula(substitute(&formula.0, self.relation.term(), &flipped.0))
+        formula.substitute(&Substitution::new().relation(&self.relation, flipped))
     }
 
     pub(super) fn tuple_of(&self, row: &[AtomId]) -> Tuple {

@@ -6,11 +6,11 @@
 use std::collections::VecDeque;
 
 use super::flip::{Change, Flip};
-use super::terms::{is_constant, literal, substitute};
+use super::terms::{is_constant, literal};
 use crate::bounds::{AtomId, Tuple, TupleSet};
 use crate::error::{Error, Result};
 use crate::hash::HashMap;
-use crate::syntax::{Binder, Expr, Formula, Multiplicity, Op, Term};
+use crate::syntax::{Binder, Expr, Formula, Multiplicity, Op, Substitution, Term, Variable};
 
 /// Each level evaluates its parts anew, and nobody follows more, so deeper formulas stay whole.
 const DEEPEST: usize = 200;
@@ -221,8 +221,11 @@ impl Flip {
     fn case(&self, binder: &Term, tuple: &Tuple) -> Result<Step<Goal>> {
         let [variable, domain, body] = [0, 1, 2].map(|place| &binder.operands()[place]);
         let (value, rest) = tuple.row().split_at(variable.arity());
-        let body = substitute(body, variable, &Expr::from(&self.tuple_of(value)).0);
-        let body = if rest.is_empty() { Fact::Formula(body) } else { self.row_in(rest, &body) };
+        let binding = Substitution::new().variable(&Variable(Expr(variable.clone())), &self.tuple_of(value));
+        let body = match rest {
+            [] => Fact::Formula(Formula(body.clone()).substitute(&binding).0),
+            _ => self.row_in(rest, &Expr(body.clone()).substitute(&binding).0),
+        };
         self.conjunction([(self.row_in(value, domain), true), (body, !is_universal(binder))])
     }
 

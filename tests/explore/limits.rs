@@ -51,7 +51,7 @@ fn a_stopped_optimiser_gives_its_best_so_far() {
     let (graphs, edges) = SIMPLE_GRAPHS.on(24).unwrap();
     let formula = graphs.formula & edges.join(&edges).intersection(&edges).no();
     let limits = [
-        (Solver::new().timeout(Duration::from_secs(1)), Stop::Timeout),
+        (stopping_after(3), Stop::Cancelled),
         (Solver::new().conflict_budget(20), Stop::Conflicts),
     ];
     for (solver, expected) in limits {
@@ -60,6 +60,17 @@ fn a_stopped_optimiser_gives_its_best_so_far() {
         let best = finding.best().unwrap().unwrap();
         assert!(best.instance.satisfies(&(&formula & edges.count().equals(best.values[0].clone()))).unwrap());
     }
+}
+
+/// Each call is far shorter than the timeout, and all together are far longer.
+#[test]
+fn one_timeout_spans_the_question_and_then_starts_afresh() {
+    let ([set], bounds) = free_sets(["S"], 200);
+    let slow = Solver::new().on_progress(|_| std::thread::sleep(Duration::from_millis(5)));
+    let mut search = slow.timeout(Duration::from_millis(500)).search(&bounds);
+    let finding = search.explore().assuming(set.one()).tight_bounds().unwrap();
+    assert_eq!(finding.proved().unwrap_err(), Error::Stopped(Stop::Timeout));
+    assert!(search.solve_assuming(false).unwrap().is_unsat());
 }
 
 #[test]
