@@ -9,7 +9,9 @@ use super::finding::Finding;
 use super::session::Session;
 use super::sweep::{Probe, Sweep};
 use crate::bounds::{Instance, IntoTuple};
+use crate::classes::{CanonicalForm, Isomorphism};
 use crate::error::Result;
+use crate::hash::HashSet;
 use crate::search::Proposition;
 use crate::syntax::{Formula, Relation};
 
@@ -25,7 +27,17 @@ enum Direction {
 pub struct Extremes<'s> {
     session: Session<'s>,
     goals: Vec<Proposition>,
+    classes: Option<OneOfEachClass>,
     ended: bool,
+}
+
+/// Symmetry is broken in seeds alone. Every class of extreme instances has a member that may be a
+/// seed, and only finding that very member blocks it.
+#[derive(Debug)]
+struct OneOfEachClass {
+    seed: Proposition,
+    isomorphism: Isomorphism,
+    seen: HashSet<CanonicalForm>,
 }
 
 impl<'s> Explorer<'s> {
@@ -51,6 +63,17 @@ impl<'s> Explorer<'s> {
         self.extremes(Direction::Grow)
     }
 
+    /// One [minimal](Self::minimal) instance of each [isomorphism](Isomorphism) class. A search
+    /// with clauses over propositions is refused, as its symmetry is not known.
+    pub fn minimal_classes(self) -> Result<Extremes<'s>> {
+        self.classes(Direction::Shrink)
+    }
+
+    /// The same for [maximal](Self::maximal) instances.
+    pub fn maximal_classes(self) -> Result<Extremes<'s>> {
+        self.classes(Direction::Grow)
+    }
+
     /// The minimal ones among the instances that have this tuple in `relation`, and all that
     /// `instance` has in the chosen relations.
     pub fn augment(self, instance: &Instance, relation: &Relation, keys: impl IntoTuple) -> Result<Extremes<'s>> {
@@ -68,7 +91,16 @@ impl<'s> Explorer<'s> {
             Direction::Shrink => !choice.present,
             Direction::Grow => choice.present,
         });
-        Ok(Extremes { goals: goals.collect(), session, ended: false })
+        Ok(Extremes { goals: goals.collect(), session, classes: None, ended: false })
+    }
+
+    fn classes(self, direction: Direction) -> Result<Extremes<'s>> {
+        let (chosen, mut extremes) = (self.chosen()?, self.extremes(direction)?);
+        let session = &mut extremes.session;
+        let seed = session.leading(&chosen)?;
+        let isomorphism = Isomorphism::new(Formula::all(session.constraints()), session.bounds())?.over(&chosen)?;
+        extremes.classes = Some(OneOfEachClass { seed, isomorphism, seen: HashSet::default() });
+        Ok(extremes)
     }
 
     fn extreme(mut self, direction: Direction) -> Result<Finding<Instance>> {
@@ -101,12 +133,24 @@ impl<'s> Explorer<'s> {
 impl Extremes<'_> {
     /// Leaves an extreme instance in `best`, if one is left, and blocks it.
     fn find(&mut self, best: &mut Option<Instance>) -> Result<()> {
-        if !self.session.is_satisfiable(&[])? {
+        let seed = self.classes.as_ref().map(|classes| classes.seed);
+        if !self.session.is_satisfiable(seed.as_slice())? {
             return Ok(());
         }
         let mut climb = Climb::new(&self.goals);
         climb.advance(&mut self.session, best)?;
         climb.finish(&mut self.session, best)
+    }
+
+    fn find_new(&mut self) -> Result<Option<Instance>> {
+        loop {
+            let mut best = None;
+            self.find(&mut best)?;
+            let (Some(instance), Some(classes)) = (&best, &mut self.classes) else { return Ok(best) };
+            if classes.seen.insert(classes.isomorphism.canonical_form(instance)?) {
+                return Ok(best);
+            }
+        }
     }
 }
 
@@ -118,8 +162,7 @@ impl Iterator for Extremes<'_> {
             return None;
         }
         self.session.restart_clock();
-        let mut best = None;
-        let item = self.find(&mut best).map(|()| best).transpose();
+        let item = self.find_new().transpose();
         self.ended = !matches!(item, Some(Ok(_)));
         item
     }

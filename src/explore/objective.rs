@@ -42,7 +42,7 @@ impl Objective {
         Self { maximise: true, ..Self::nearest(target) }
     }
 
-    /// The least total weight of the `constraints` that are false. They may not quantify over sets.
+    /// The least total weight of the `constraints` that are false.
     pub fn soft(constraints: impl IntoIterator<Item = (impl Into<Formula>, u64)>) -> Self {
         let penalties = constraints.into_iter().map(|(formula, weight)| formula.into().then_int(0, weight));
         Self::least(IntExpr::sum_of(penalties))

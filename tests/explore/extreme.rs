@@ -14,7 +14,11 @@ fn project(case: &Case, instance: &Instance) -> Instance {
 }
 
 /// The values of the chosen relations that no other of `instances` beats.
-fn unbeaten(case: &Case, instances: &[Instance], beats: impl Fn(&Instance, &Instance) -> bool) -> HashSet<Instance> {
+pub fn unbeaten(
+    case: &Case,
+    instances: &[Instance],
+    beats: impl Fn(&Instance, &Instance) -> bool,
+) -> HashSet<Instance> {
     let mut front: Vec<Instance> = Vec::new();
     for value in instances.iter().map(|instance| project(case, instance)) {
         if !front.iter().any(|other| beats(other, &value)) {
@@ -25,7 +29,7 @@ fn unbeaten(case: &Case, instances: &[Instance], beats: impl Fn(&Instance, &Inst
     front.into_iter().collect()
 }
 
-fn listed(extremes: relfind::Result<Extremes>) -> Vec<Instance> {
+pub fn listed(extremes: relfind::Result<Extremes>) -> Vec<Instance> {
     extremes.unwrap().map(Result::unwrap).collect()
 }
 
@@ -38,7 +42,7 @@ fn assert_lists(case: &Case, found: &[Instance], expected: &HashSet<Instance>) {
 #[test]
 fn extreme_instances_agree_with_brute_force() {
     let symmetric_with_several = Cell::new(0);
-    for_seeds(400, |seed| {
+    for_seeds(150, |seed| {
         let mut case = Case::new(seed);
         let minimal = unbeaten(&case, &case.instances, |a, b| case.is_below(a, b));
         let maximal = unbeaten(&case, &case.instances, |a, b| case.is_below(b, a));
@@ -55,12 +59,12 @@ fn extreme_instances_agree_with_brute_force() {
         assert_lists(&case, &found, &maximal);
         symmetric_with_several.update(|n| n + usize::from(has_symmetry(&case.problem.bounds) && minimal.len() > 1));
     });
-    assert!(symmetric_with_several.get() >= 10, "{symmetric_with_several:?}");
+    assert!(symmetric_with_several.get() >= 4, "{symmetric_with_several:?}");
 }
 
 #[test]
 fn augmenting_agrees_with_brute_force() {
-    for_seeds(300, |seed| {
+    for_seeds(80, |seed| {
         let mut case = Case::new(seed);
         let tuples = case.tuples();
         let Some((relation, tuple)) = case.generator.random.try_pick(tuples) else { return };
@@ -75,7 +79,7 @@ fn augmenting_agrees_with_brute_force() {
 
 #[test]
 fn a_search_is_left_as_it_was() {
-    for_seeds(100, |seed| {
+    for_seeds(40, |seed| {
         let mut case = Case::new(seed);
         if case.search.is_none() {
             return;

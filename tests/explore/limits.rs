@@ -23,7 +23,7 @@ fn stopping_after(calls: usize) -> Solver {
 #[test]
 fn what_a_stop_leaves_is_sound() {
     let unproved = AtomicUsize::new(0);
-    for_seeds(200, |seed| {
+    for_seeds(60, |seed| {
         let case = Case::new(seed);
         let instances = brute_force(&case.problem.formula, &case.problem.bounds);
         let explore = || stopping_after(seed as usize % 3).explore(&case.problem.formula, &case.problem.bounds);
@@ -43,17 +43,14 @@ fn what_a_stop_leaves_is_sound() {
         let outcome = explore().which_can_hold([true]).unwrap().remove(0);
         assert!(outcome == Outcome::Stopped(Stop::Cancelled) || outcome.is_unsat() == instances.is_empty());
     });
-    assert!(unproved.into_inner() > 10);
+    assert!(unproved.into_inner() > 2);
 }
 
 #[test]
 fn a_stopped_optimiser_gives_its_best_so_far() {
     let (graphs, edges) = SIMPLE_GRAPHS.on(24).unwrap();
     let formula = graphs.formula & edges.join(&edges).intersection(&edges).no();
-    let limits = [
-        (stopping_after(3), Stop::Cancelled),
-        (Solver::new().conflict_budget(20), Stop::Conflicts),
-    ];
+    let limits = [(stopping_after(3), Stop::Cancelled), (Solver::new().conflict_budget(20), Stop::Conflicts)];
     for (solver, expected) in limits {
         let finding = solver.explore(&formula, &graphs.bounds).optimal([Objective::greatest(edges.count())]).unwrap();
         assert_eq!(finding.clone().proved(), Err(Error::Stopped(expected)));

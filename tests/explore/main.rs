@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod combined;
 mod extreme;
 mod limits;
 mod optimal;

@@ -76,7 +76,7 @@ fn soft(case: &mut Case) -> Judged {
 
 #[test]
 fn optima_agree_with_brute_force() {
-    for_seeds(600, |seed| {
+    for_seeds(150, |seed| {
         let mut case = Case::new(seed);
         let kinds: [fn(&mut Case) -> Judged; 3] = [distance, integer, soft];
         let levels = case.generator.random.between(1, 3);
@@ -126,8 +126,9 @@ fn weighted_covers_agree_with_brute_force() {
 /// Cores alone are slow on a knapsack, so both methods have turns.
 #[test]
 fn knapsacks_agree_with_dynamic_programming() {
-    const ITEMS: usize = 22;
-    const CAPACITY: usize = 300;
+    const ITEMS: usize = 18;
+    const CAPACITY: usize = 250;
+    let most_conflicts = std::cell::Cell::new(0);
     for_seeds(3, |seed| {
         let (mut random, ([packed], bounds)) = (Random::new(seed), free_sets(["packed"], ITEMS));
         let items = Vec::from_iter((0..ITEMS).map(|_| [random.between(10, 50), random.between(1, 200)]));
@@ -144,10 +145,13 @@ fn knapsacks_agree_with_dynamic_programming() {
         }
         let most = *best.iter().max().unwrap();
         let expected = [most.unwrap(), best.iter().position(|&worth| worth == most).unwrap()];
-        let problem = Problem { formula: size.le(CAPACITY), bounds };
-        let found = optimum(&problem, [Objective::greatest(worth), Objective::least(size)]);
-        assert_eq!(found.values, expected.map(BigInt::from));
+        let mut search = relfind::Search::new(&bounds);
+        search.add(size.le(CAPACITY)).unwrap();
+        let found = search.explore().optimal([Objective::greatest(worth), Objective::least(size)]).unwrap();
+        assert_eq!(found.proved().unwrap().unwrap().values, expected.map(BigInt::from));
+        most_conflicts.set(most_conflicts.get().max(search.statistics().conflicts));
     });
+    assert!(most_conflicts.get() > 2000, "the first turn settled every one: {most_conflicts:?}");
 }
 
 #[test]

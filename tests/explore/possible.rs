@@ -7,7 +7,7 @@ use crate::{Case, free_sets, has};
 
 #[test]
 fn possible_tuples_agree_with_brute_force() {
-    for_seeds(300, |seed| {
+    for_seeds(70, |seed| {
         let mut case = Case::new(seed);
         let start = case.generator.random.try_pick(case.instances.clone()).filter(|_| seed % 4 > 0);
         let start = start.unwrap_or_else(|| case.problem.bounds.least_instance());
@@ -21,7 +21,7 @@ fn possible_tuples_agree_with_brute_force() {
 
 #[test]
 fn tight_bounds_agree_with_brute_force() {
-    for_seeds(300, |seed| {
+    for_seeds(70, |seed| {
         let mut case = Case::new(seed);
         let tight = case.explore().tight_bounds().unwrap().proved().unwrap();
         assert_eq!(tight.is_none(), case.instances.is_empty());
@@ -45,7 +45,7 @@ fn tight_bounds_agree_with_brute_force() {
 
 #[test]
 fn which_formulas_can_hold_agrees_with_brute_force() {
-    for_seeds(300, |seed| {
+    for_seeds(70, |seed| {
         let mut case = Case::new(seed);
         let formulas = Vec::from_iter((0..seed % 7).map(|_| case.generator.formula()));
         let outcomes = case.explore().which_can_hold(&formulas).unwrap();

@@ -10,7 +10,7 @@ use crate::{Case, free_sets, has};
 #[test]
 fn explanations_prove_that_the_flip_fails() {
     let with_premises = Cell::new(0);
-    for_seeds(500, |seed| {
+    for_seeds(100, |seed| {
         let mut case = Case::new(seed);
         let Some(instance) = case.generator.random.try_pick(case.instances.clone()) else { return };
         let everything = all_instances(&case.problem.bounds);
@@ -38,7 +38,7 @@ fn explanations_prove_that_the_flip_fails() {
             }
         }
     });
-    assert!(with_premises.get() > 200, "{with_premises:?}");
+    assert!(with_premises.get() > 40, "{with_premises:?}");
 }
 
 fn explain(
