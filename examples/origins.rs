@@ -1,8 +1,9 @@
 //! Request origins (Jackson, CACM 2019): a server that checks each request's origin can still be
-//! attacked, through a redirect.
+//! attacked, through a redirect. With `--dot` it prints the attack for Graphviz.
 
+use relfind::picture::Picture;
 use relfind::signature::{Error, Growth, Model, Set, lone, one, set};
-use relfind::{Expr, Formula, Outcome, Relation, Variable};
+use relfind::{Expr, Formula, Instance, Outcome, Relation, Variable};
 
 /// The most endpoints, and the most events, that are tried.
 const LARGEST_SCOPE: usize = 6;
@@ -92,9 +93,23 @@ impl Web {
         let servers = [self.good.one_of(&self.server), self.bad.one_of(&self.server)];
         self.model.check_growing(!Formula::exists(servers, self.attack()), 1..=LARGEST_SCOPE)
     }
+
+    /// The chain of events as arrows, and the endpoints of each event as labels.
+    fn picture(&self, attack: &Instance) -> relfind::Result<Picture> {
+        // Atoms are named after these two sets, so showing them adds nothing.
+        let shown = attack.retaining(|relation| !["Endpoint", "Event"].contains(&relation.name()));
+        Picture::new(&shown).label(&self.from)?.label(&self.to)?.label(&self.origin)
+    }
 }
 
 fn main() -> Result<(), Error> {
+    if std::env::args().any(|argument| argument == "--dot") {
+        let web = Web::new();
+        if let Some(attack) = web.smallest_attack()?.outcome.decided()? {
+            print!("{}", web.picture(&attack)?.dot());
+        }
+        return Ok(());
+    }
     for (title, web) in [("If a request may lead to itself", Web::draft()), ("If none does", Web::new())] {
         let Growth { outcome, scope } = web.smallest_attack()?;
         match outcome {
