@@ -2,15 +2,18 @@
 
 use std::io::Write;
 
-use anyhow::{Result, ensure};
-use relfind::Error;
+use anyhow::Result;
+use relfind::{Error, Solver};
 
-use crate::Status;
-use crate::input::Input;
+use crate::input::{Input, expect_one_state};
 use crate::settings::Settings;
+use crate::{Status, terminal};
 
 #[derive(clap::Args)]
 pub struct Count {
+    /// Count instances that differ only by a renaming of interchangeable atoms as one
+    #[arg(long)]
+    up_to_isomorphism: bool,
     #[command(flatten)]
     settings: Settings,
     #[command(flatten)]
@@ -18,14 +21,19 @@ pub struct Count {
 }
 
 impl Count {
-    pub fn run(&self, out: &mut impl Write) -> Result<Status> {
-        self.input.for_each(out, |problem, out| {
-            ensure!(problem.steps.is_none(), "a problem with `steps` has traces, which cannot be counted: use `solve`");
-            match self.settings.solver(problem).count(&problem.formula, &problem.bounds) {
-                Ok(count) => Ok(writeln!(out, "{count}").map(|()| Status::Answered)?),
-                Err(stop @ Error::Stopped(_)) => Ok(writeln!(out, "{stop}").map(|()| Status::Stopped)?),
-                Err(error) => Err(error.into()),
-            }
+    pub fn run(&self) -> Result<Status> {
+        let problems = self.input.read()?;
+        terminal::start(true)?;
+        problems.for_each(|problem| {
+            expect_one_state(problem)?;
+            let count = if self.up_to_isomorphism { Solver::count_classes } else { Solver::count };
+            let (status, line) = match count(&self.settings.solver(problem), &problem.formula, &problem.bounds) {
+                Ok(count) => (Status::Answered, count.to_string()),
+                Err(Error::Stopped(reason)) => (Status::of(Some(&reason))?, format!("stopped: {reason}")),
+                Err(error) => return Err(error.into()),
+            };
+            terminal::emit(|out| writeln!(out, "{line}"))?;
+            Ok(status)
         })
     }
 }

@@ -1,96 +1,123 @@
-//! Writes answers, for people or as JSON.
+//! The flags that choose how an answer looks, and the writing of it.
 
-use std::fmt::Display;
+use std::fmt::Write as _;
 use std::io::Write;
-use std::time::Duration;
 
-use anyhow::Result;
-use relfind::trace::TraceOutcome;
-use relfind::{Instance, Outcome, Statistics, Stop, TupleSet};
-use serde_json::{Map, Value, json};
+use anyhow::{Result, ensure};
+use relfind::Statistics;
+use relfind::kodkodi::Problem;
+use relfind::picture::Picture;
 
 use crate::Status;
+use crate::answer::Answer;
+use crate::input::relation;
+use crate::terminal::{emit, remark};
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Table,
+    Json,
+    Dot,
+}
 
 #[derive(clap::Args)]
 pub struct Report {
-    /// Print each answer as one line of JSON
-    #[arg(long)]
+    /// How to print each answer
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// Short for --format json: one line for each answer
+    #[arg(long, conflicts_with = "format")]
     json: bool,
-    /// Print sizes and times after each answer
-    #[arg(long, conflicts_with = "json")]
-    stats: bool,
-}
-
-fn milliseconds(time: Duration) -> f64 {
-    time.as_micros() as f64 / 1000.0
-}
-
-fn instance_json(instance: &Instance) -> Value {
-    let tuples =
-        |set: &TupleSet| set.iter().map(|tuple| tuple.atoms().map(ToString::to_string).collect::<Value>()).collect();
-    Map::from_iter(instance.relations().map(|(relation, set)| (relation.name().to_owned(), tuples(set)))).into()
-}
-
-/// The outcome of a problem over one state, or over a trace.
-pub trait Answer: Display {
-    fn stop(&self) -> Option<&Stop>;
-
-    /// Adds what was found to `object`, and says whether anything was.
-    fn describe(&self, object: &mut Value) -> bool;
-}
-
-impl Answer for Outcome {
-    fn stop(&self) -> Option<&Stop> {
-        if let Self::Stopped(reason) = self { Some(reason) } else { None }
-    }
-
-    fn describe(&self, object: &mut Value) -> bool {
-        let Self::Sat(instance) = self else { return false };
-        object["instance"] = instance_json(instance);
-        true
-    }
-}
-
-impl Answer for TraceOutcome {
-    fn stop(&self) -> Option<&Stop> {
-        if let Self::Stopped(reason) = self { Some(reason) } else { None }
-    }
-
-    fn describe(&self, object: &mut Value) -> bool {
-        let Self::Sat(trace) = self else { return false };
-        object["states"] = trace.states().len().into();
-        object["loop"] = trace.loop_state().into();
-        object["trace"] = trace.states().iter().map(instance_json).collect();
-        true
-    }
+    /// Leave these relations out
+    #[arg(long, value_name = "RELATIONS", value_delimiter = ',')]
+    hide: Vec<String>,
+    /// Draw these relations as lines in boxes, in place of arrows
+    #[arg(long, value_name = "RELATIONS", value_delimiter = ',')]
+    label: Vec<String>,
+    /// Show a state for each atom of this set
+    #[arg(long, value_name = "SET")]
+    project: Option<String>,
+    /// Put those states in the order of this chain
+    #[arg(long, value_name = "RELATION", requires = "project")]
+    along: Option<String>,
 }
 
 impl Report {
-    pub fn write(&self, out: &mut impl Write, outcome: &impl Answer, statistics: &Statistics) -> Result<Status> {
+    fn format(&self) -> Format {
+        if self.json { Format::Json } else { self.format }
+    }
+
+    /// Finds mistakes in the flags before any time goes into solving.
+    pub fn check(&self, problem: &Problem) -> Result<()> {
+        for name in self.hide.iter().chain(&self.label).chain(&self.project).chain(&self.along) {
+            ensure!(self.format() != Format::Text, "--hide, --label and --project need --format table, json or dot");
+            relation(problem, name)?;
+        }
+        ensure!(
+            self.project.is_none() || problem.steps.is_none(),
+            "a trace already has states, and cannot be projected"
+        );
+        Ok(())
+    }
+
+    fn arrange(&self, mut picture: Picture, problem: &Problem) -> Result<Picture> {
+        for name in &self.label {
+            picture = picture.label(relation(problem, name)?)?;
+        }
+        picture = match (&self.project, &self.along) {
+            (Some(set), Some(next)) => picture.project_along(relation(problem, set)?, relation(problem, next)?)?,
+            (Some(set), None) => picture.project(relation(problem, set)?)?,
+            (None, _) => picture,
+        };
+        for name in &self.hide {
+            // The name is the problem's, so this fails only if the relation is hidden already.
+            picture = picture.clone().hide(relation(problem, name)?).unwrap_or(picture);
+        }
+        Ok(picture)
+    }
+
+    /// JSON includes `statistics`, and the other formats leave them to [`Self::write_statistics`].
+    pub fn write(&self, problem: &Problem, answer: &Answer, statistics: Option<&Statistics>) -> Result<Status> {
+        let status = Status::of(answer.stop())?;
+        let picture = || answer.picture().map(|picture| self.arrange(picture, problem)).transpose();
+        match self.format() {
+            Format::Text => emit(|out| writeln!(out, "{answer}"))?,
+            Format::Json => {
+                let object = answer.json(&problem.formula, picture()?, statistics);
+                emit(|out| {
+                    serde_json::to_writer(&mut *out, &object)?;
+                    writeln!(out)
+                })?;
+            }
+            Format::Table => {
+                let picture = picture()?;
+                emit(|out| {
+                    writeln!(out, "{}", answer.verdict())?;
+                    picture.iter().try_for_each(|picture| write!(out, "{}", picture.table()))
+                })?;
+            }
+            Format::Dot => {
+                let picture = picture()?;
+                if picture.is_none() || status != Status::Answered {
+                    remark(answer.verdict())?;
+                }
+                emit(|out| picture.iter().try_for_each(|picture| write!(out, "{}", picture.dot())))?;
+            }
+        }
+        Ok(status)
+    }
+
+    pub fn write_statistics(&self, statistics: &Statistics) -> Result<()> {
         let Statistics { translation_time, solving_time, variables, clauses, conflicts, .. } = *statistics;
-        if self.json {
-            let mut object = json!({
-                "total_ms": milliseconds(translation_time + solving_time),
-                "translate_ms": milliseconds(translation_time),
-                "variables": variables,
-                "clauses": clauses,
-                "conflicts": conflicts,
-            });
-            match outcome.stop() {
-                Some(reason) => (object["outcome"], object["reason"]) = ("unknown".into(), reason.to_string().into()),
-                None => object["outcome"] = if outcome.describe(&mut object) { "sat" } else { "unsat" }.into(),
-            }
-            writeln!(out, "{object}")?;
-        } else {
-            writeln!(out, "{outcome}")?;
+        let mut text = format!("{variables} variables, {clauses} clauses, {conflicts} conflicts\n");
+        write!(text, "{translation_time:.2?} translating, {solving_time:.2?} solving")?;
+        for (label, clauses) in &statistics.clauses_by_label {
+            write!(text, "\n{clauses} clauses for {label:?}")?;
         }
-        if self.stats {
-            writeln!(out, "{variables} variables, {clauses} clauses, {conflicts} conflicts")?;
-            writeln!(out, "{translation_time:.2?} translating, {solving_time:.2?} solving")?;
-            for (label, clauses) in &statistics.clauses_by_label {
-                writeln!(out, "{clauses} clauses for {label:?}")?;
-            }
+        match self.format() {
+            Format::Text | Format::Table => Ok(emit(|out| writeln!(out, "{text}"))?),
+            Format::Json | Format::Dot => Ok(remark(text)?),
         }
-        Ok(if outcome.stop().is_some() { Status::Stopped } else { Status::Answered })
     }
 }

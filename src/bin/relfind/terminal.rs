@@ -1,0 +1,102 @@
+//! The progress line, Ctrl-C, and the output that must keep clear of the line.
+//!
+//! Invariant: nothing here starts a thread or makes a system call before it is asked for, except to
+//! find out whether standard error is a terminal.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
+use std::sync::OnceLock;
+use std::thread;
+use std::time::Duration;
+
+use anyhow::Result;
+use indicatif::{HumanCount, ProgressBar, ProgressDrawTarget, ProgressStyle};
+use relfind::{Cancel, Phase, Progress, Solver};
+
+use crate::Status;
+
+/// A run that ends sooner shows no line.
+const QUIET: Duration = Duration::from_millis(300);
+const TICK: Duration = Duration::from_millis(100);
+/// How long a cancelled search gets to end by itself.
+const GRACE: Duration = Duration::from_secs(1);
+
+static LINE: OnceLock<ProgressBar> = OnceLock::new();
+static CTRL_C: OnceLock<Cancel> = OnceLock::new();
+
+/// Starts the line if there is a terminal. Catches Ctrl-C then, or if the job has something to finish.
+pub fn start(has_loose_ends: bool) -> Result<()> {
+    let is_terminal = io::stderr().is_terminal();
+    if is_terminal {
+        let style = ProgressStyle::with_template("{spinner} {elapsed} problem {prefix}: {wide_msg}")?;
+        let line = LINE.get_or_init(|| ProgressBar::hidden().with_style(style));
+        thread::spawn(|| {
+            thread::sleep(QUIET);
+            line.set_draw_target(ProgressDrawTarget::stderr());
+            line.enable_steady_tick(TICK);
+        });
+    }
+    if is_terminal || has_loose_ends {
+        let cancel = CTRL_C.get_or_init(Cancel::new);
+        ctrlc::set_handler(|| {
+            cancel.cancel();
+            // On its own thread, because it waits for any write that is blocked.
+            thread::spawn(finish);
+            thread::sleep(GRACE);
+            std::process::exit(Status::Interrupted as i32);
+        })?;
+    }
+    Ok(())
+}
+
+pub fn finish() {
+    LINE.get().inspect(|line| line.finish_and_clear());
+}
+
+pub fn interrupted() -> bool {
+    CTRL_C.get().is_some_and(Cancel::is_cancelled)
+}
+
+pub fn announce(problem: usize) {
+    LINE.get().inspect(|line| line.set_prefix(problem.to_string()));
+}
+
+/// `solver`, reporting to the line and stopped by Ctrl-C.
+pub fn attach(mut solver: Solver) -> Solver {
+    if let Some(cancel) = CTRL_C.get() {
+        solver = solver.cancel_with(cancel);
+    }
+    match LINE.get() {
+        Some(line) => solver.on_progress(|progress| line.set_message(describe(progress))),
+        None => solver,
+    }
+}
+
+fn describe(Progress { phase, gates, variables, clauses, .. }: Progress) -> String {
+    let [gates, variables, clauses] = [gates, variables, clauses].map(|count| HumanCount(count as u64));
+    match phase {
+        Phase::Solving => format!("solving, {variables} variables, {clauses} clauses"),
+        _ => format!("translating, {gates} gates, {clauses} clauses"),
+    }
+}
+
+/// Shows at once what `write` writes to standard output.
+pub fn emit(write: impl FnOnce(&mut BufWriter<StdoutLock>) -> io::Result<()>) -> io::Result<()> {
+    clear_of_the_line(|| {
+        let mut out = BufWriter::new(io::stdout().lock());
+        write(&mut out)?;
+        out.flush()
+    })
+}
+
+/// A line on standard error, for when standard output is meant for another program.
+pub fn remark(text: impl Display) -> io::Result<()> {
+    clear_of_the_line(|| writeln!(io::stderr(), "{text}"))
+}
+
+fn clear_of_the_line<T>(write: impl FnOnce() -> T) -> T {
+    match LINE.get() {
+        Some(line) => line.suspend(write),
+        None => write(),
+    }
+}
