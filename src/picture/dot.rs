@@ -8,6 +8,7 @@ use std::fmt;
 use super::scene::{Note, Scene};
 use super::text::visible;
 use super::{Change, Picture};
+use crate::hash::HashSet;
 
 const DEFAULTS: &str = r##"  graph [fontname="Helvetica", fontsize=13, labelloc=t, nodesep=0.3, ranksep=0.35, pad=0.1];
   node [fontname="Helvetica", fontsize=11, shape=box, style="rounded,filled", fillcolor="#f4f4f4", color="#777777", height=0.3, margin="0.12,0.06"];
@@ -82,6 +83,12 @@ impl Picture {
                 Change::Kept => {}
             }
             f.write_str("];\n")?;
+        }
+        // Boxes without arrows would all stand in one long row, so unseen arrows stack them.
+        let linked: HashSet<usize> = arrows.keys().flat_map(|&(tail, head, _)| [tail, head]).collect();
+        let loose = Vec::from_iter(boxes.keys().filter(|atom| !linked.contains(atom)));
+        for pair in loose.chunks(boxes.len().isqrt() + 1).flat_map(|column| column.windows(2)) {
+            writeln!(f, "  s{state}a{} -> s{state}a{} [style=invis];", pair[0], pair[1])?;
         }
         f.write_str(if title.is_some() { "  }\n" } else { "" })
     }

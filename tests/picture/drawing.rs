@@ -36,6 +36,8 @@ fn texts(svg: &str, class: &str) -> Vec<String> {
     let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
     let document = roxmltree::Document::parse_with_options(svg, options).unwrap();
     let shapes = document.descendants().filter(|shape| shape.attribute("class") == Some(class));
+    // An unseen arrow has a title and nothing else.
+    let shapes = shapes.filter(|shape| shape.children().filter(roxmltree::Node::is_element).count() > 1);
     let mut texts = Vec::from_iter(shapes.map(|shape| {
         let lines = shape.descendants().filter(|line| line.has_tag_name("text"));
         Vec::from_iter(lines.map(|line| line.text().unwrap_or("").trim())).join("|")
