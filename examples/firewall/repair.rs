@@ -5,9 +5,8 @@
 //! wrong. Every repair is right about those packets, so the first list with no such packet is the least.
 
 use relfind::{Bounds, Expr, Objective, Relation, Result, Search, Universe};
-use similar::ChangeTag;
+use similar::{Algorithm, ChangeTag, DiffOp, capture_diff_slices};
 
-use crate::compare::merge;
 use crate::rule::{Action, Rule};
 use crate::unknown::{allows, violation};
 
@@ -36,6 +35,21 @@ impl Candidate<'_> {
     pub fn is_in_new_list(&self) -> bool {
         matches!(self.edit, Edit::Withdraw | Edit::Remove)
     }
+}
+
+/// Both lists in one. Without its insertions it is `old`, and without its deletions it is `new`.
+pub fn merge<'r>(old: &'r [Rule], new: &'r [Rule]) -> Vec<(ChangeTag, &'r Rule)> {
+    let [before, after] = [old, new].map(|rules| rules.iter().map(Rule::meaning).collect::<Vec<_>>());
+    let mut merged = Vec::new();
+    for step in capture_diff_slices(Algorithm::Patience, &before, &after) {
+        if let DiffOp::Equal { .. } = step {
+            merged.extend(new[step.new_range()].iter().map(|rule| (ChangeTag::Equal, rule)));
+        } else {
+            merged.extend(old[step.old_range()].iter().map(|rule| (ChangeTag::Delete, rule)));
+            merged.extend(new[step.new_range()].iter().map(|rule| (ChangeTag::Insert, rule)));
+        }
+    }
+    merged
 }
 
 /// Every line that bears on a requirement, in the order that a repaired list has them.

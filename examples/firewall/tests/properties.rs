@@ -6,8 +6,8 @@ use similar::ChangeTag;
 
 use super::plain::{PlainRule, first_match, is_allowed, parsed, telling_packets};
 use super::random::{Random, for_seeds};
-use crate::compare::{differences, merge};
-use crate::repair::{Edit, repair};
+use crate::compare::differences;
+use crate::repair::{Edit, merge, repair};
 use crate::rule::Rule;
 use crate::shadow::shadowed;
 use crate::unknown::violation;
@@ -20,11 +20,12 @@ fn edited(random: &mut Random, list: &[PlainRule]) -> Vec<PlainRule> {
     let mut list = list.to_vec();
     for _ in 0..random.between(1, 3) {
         let (at, other) = (random.below(list.len() + 1), random.below(list.len() + 1));
-        match random.below(5) {
+        match random.below(6) {
             _ if at == list.len() => list.insert(other, PlainRule::random(random)),
             0 => drop(list.remove(at)),
             1 => list[at].allows ^= true,
             2 if other < list.len() => list.swap(at, other),
+            3 => list.insert(other, list[at]),
             _ => {
                 if let Some(halves) = list[at].halves() {
                     list.splice(at..=at, halves);
@@ -52,7 +53,7 @@ impl Kinds {
 #[test]
 fn differences_are_real_and_none_is_missed() {
     let kinds = Kinds::default();
-    for_seeds(300, |seed| {
+    for_seeds(1000, |seed| {
         let random = &mut Random::new(seed);
         let old = random_list(random, 7);
         let new = edited(random, &old);
@@ -133,6 +134,10 @@ fn a_repair_meets_the_requirements_and_none_is_cheaper() {
             ChangeTag::Equal => (Edit::Remove, rule, new[rule.line - 1]),
         });
         let lines: Vec<(Edit, &Rule, PlainRule)> = additions.chain(merged).collect();
+        for (list, own) in [(&old_rules, Edit::Restore), (&new_rules, Edit::Withdraw)] {
+            let side = lines.iter().filter(|line| line.0 == own || line.0 == Edit::Remove);
+            assert!(side.map(|line| line.1.meaning()).eq(list.iter().map(Rule::meaning)));
+        }
 
         // A set of edits has a bit for each line.
         let is_repair = |edits: &u32| {
