@@ -45,7 +45,7 @@ pub fn dead_rules(out: &mut impl Write, list: &List) -> Result {
     writeln!(out, "RULES OF {} THAT CAN NEVER FIRE\n", list.name)?;
     let found = shadowed(&list.rules)?;
     if found.is_empty() {
-        writeln!(out, "  None.\n")?;
+        writeln!(out, "  None of its {} rules.\n", list.rules.len())?;
     }
     for dead in found {
         writeln!(out, "  {}", list.cite(dead.rule))?;

@@ -47,6 +47,10 @@ impl Span {
     pub fn contains(self, value: u32) -> bool {
         self.first <= value && value <= self.last
     }
+
+    fn covers(self, other: Self) -> bool {
+        self.first <= other.first && other.last <= self.last
+    }
 }
 
 /// The packets that have each of their [`FIELDS`] within a span.
@@ -63,7 +67,21 @@ impl Traffic {
     }
 
     pub fn covers(&self, other: &Self) -> bool {
-        self.0.iter().zip(&other.0).all(|(a, b)| a.first <= b.first && b.last <= a.last)
+        self.0.iter().zip(&other.0).all(|(a, b)| a.covers(*b))
+    }
+
+    /// The least traffic that holds all that the overlapping `other` leaves of this, if it leaves any.
+    fn trimmed_by(mut self, other: &Self) -> Option<Self> {
+        let mut partly_covered = self.0.iter_mut().zip(other.0).filter(|(own, cover)| !cover.covers(**own));
+        let (own, cover) = partly_covered.next()?;
+        if partly_covered.next().is_none() {
+            if cover.first <= own.first {
+                own.first = cover.last + 1;
+            } else if cover.last >= own.last {
+                own.last = cover.first - 1;
+            }
+        }
+        Some(self)
     }
 }
 
@@ -109,13 +127,14 @@ pub fn action_of(deciding: Option<&Rule>) -> Action {
     deciding.map_or(Action::Deny, |rule| rule.action)
 }
 
-/// The rules that overlap `traffic`, up to the first that covers it. They decide it as the whole list does.
+/// Enough of `rules` to decide `traffic`: all but those that miss it, or that plainly come too late.
 pub fn relevant<'r>(rules: impl IntoIterator<Item = &'r Rule>, traffic: &Traffic) -> Vec<&'r Rule> {
-    let mut found = Vec::new();
-    for rule in rules.into_iter().filter(|rule| rule.traffic.overlaps(traffic)) {
-        found.push(rule);
-        if rule.traffic.covers(traffic) {
-            break;
+    let (mut undecided, mut found) = (*traffic, Vec::new());
+    for rule in rules {
+        if rule.traffic.overlaps(&undecided) {
+            found.push(rule);
+            let Some(rest) = undecided.trimmed_by(&rule.traffic) else { break };
+            undecided = rest;
         }
     }
     found
