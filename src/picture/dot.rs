@@ -4,13 +4,14 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::Range;
 
 use super::scene::{Note, Scene};
 use super::text::visible;
 use super::{Change, Picture};
 use crate::hash::HashSet;
 
-const DEFAULTS: &str = r##"  graph [fontname="Helvetica", fontsize=13, labelloc=t, nodesep=0.3, ranksep=0.35, pad=0.1];
+const DEFAULTS: &str = r##"  graph [fontname="Helvetica", fontsize=13, labelloc=t, nodesep=0.3, pad=0.1];
   node [fontname="Helvetica", fontsize=11, shape=box, style="rounded,filled", fillcolor="#f4f4f4", color="#777777", height=0.3, margin="0.12,0.06"];
   edge [fontname="Helvetica", fontsize=10, color="#555555", arrowsize=0.7];
 "##;
@@ -27,36 +28,44 @@ const LINE_CHARACTERS: usize = 60;
 impl Picture {
     /// One graph for Graphviz's `dot`, with a frame for each state if there are states.
     pub fn dot(&self) -> impl fmt::Display {
-        fmt::from_fn(|f| {
-            let kinds = self.kinds();
-            write!(f, "digraph {{\n{DEFAULTS}")?;
-            if self.states() > 1 {
-                // Left to itself, `dot` puts frames in any order and all in one row.
-                writeln!(f, "  pack=12; packmode=\"array_it{STATES_IN_A_ROW}\";")?;
-                // When it packs, it drops the label of any arrow that has no rank between its ends.
-                writeln!(f, "  ranksep=0.15; edge [minlen=2];")?;
-            }
-            for state in 0..self.states() {
-                self.write_state(f, state, &kinds)?;
-            }
-            f.write_str("}\n")
-        })
+        fmt::from_fn(|f| self.write_graph(f, 0..self.states()))
     }
 
     /// A graph of just one state, if there is such a state. Changes are marked as in [`dot`](Self::dot).
     pub fn dot_of_state(&self, state: usize) -> Option<impl fmt::Display> {
-        (state < self.states()).then_some(fmt::from_fn(move |f| {
-            write!(f, "digraph {{\n{DEFAULTS}")?;
-            self.write_state(f, state, &self.kinds())?;
-            f.write_str("}\n")
-        }))
+        (state < self.states()).then_some(fmt::from_fn(move |f| self.write_graph(f, state..state + 1)))
     }
 
-    fn write_state(&self, f: &mut fmt::Formatter<'_>, state: usize, kinds: &BTreeMap<usize, usize>) -> fmt::Result {
-        let Scene { title, subtitles, boxes, arrows } = self.scene(state);
+    fn write_graph(&self, f: &mut fmt::Formatter<'_>, states: Range<usize>) -> fmt::Result {
+        let (kinds, is_packed, mut widest_fan) = (self.kinds(), states.len() > 1, 0);
+        write!(f, "digraph {{\n{DEFAULTS}")?;
+        if is_packed {
+            // Left to itself, `dot` puts all frames in one row. When it packs them, it drops the label
+            // of any arrow that has no rank between its ends.
+            writeln!(f, "  pack=12; packmode=\"array_it{STATES_IN_A_ROW}\"; edge [minlen=2];")?;
+        }
+        for state in states {
+            let scene = self.scene(state);
+            widest_fan = scene.widest_fan().max(widest_fan);
+            self.write_state(f, state, scene, &kinds)?;
+        }
+        // Many arrows from one box run together unless they have height to spread in.
+        let inches = (0.17 * widest_fan as f64).clamp(0.35, 1.5);
+        writeln!(f, "  ranksep={:.2};\n}}", if is_packed { inches / 2.0 } else { inches })
+    }
+
+    fn write_state(
+        &self,
+        f: &mut fmt::Formatter<'_>,
+        state: usize,
+        scene: Scene,
+        kinds: &BTreeMap<usize, usize>,
+    ) -> fmt::Result {
+        let Scene { title, subtitles, boxes, arrows } = scene;
         if let Some(title) = &title {
-            writeln!(f, "  subgraph cluster_{state} {{")?;
-            writeln!(f, "  label={}; style=rounded; color=\"#aaaaaa\";", label(Some(title), &subtitles))?;
+            // `dot` keeps unnamed subgraphs in order, but not named ones.
+            writeln!(f, "  {{ subgraph cluster_{state} {{")?;
+            writeln!(f, "  label={}; style=rounded; color=\"#cccccc\";", label(Some(title), &subtitles))?;
             if boxes.is_empty() {
                 // A frame with nothing in it would not be drawn.
                 writeln!(f, "  s{state} [label=\"\", style=invis];")?;
@@ -90,7 +99,7 @@ impl Picture {
         for pair in loose.chunks(boxes.len().isqrt() + 1).flat_map(|column| column.windows(2)) {
             writeln!(f, "  s{state}a{} -> s{state}a{} [style=invis];", pair[0], pair[1])?;
         }
-        f.write_str(if title.is_some() { "  }\n" } else { "" })
+        f.write_str(if title.is_some() { "  } }\n" } else { "" })
     }
 }
 

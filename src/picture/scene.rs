@@ -23,6 +23,14 @@ pub(super) struct Scene {
     pub(super) arrows: BTreeMap<(usize, usize, Change), Vec<Note>>,
 }
 
+impl Scene {
+    /// The most arrows that leave one box.
+    pub(super) fn widest_fan(&self) -> usize {
+        let tails = Vec::from_iter(self.arrows.keys().map(|(tail, ..)| tail));
+        tails.chunk_by(|left, right| left == right).map(<[_]>::len).max().unwrap_or(0)
+    }
+}
+
 impl Picture {
     pub(super) fn scene(&self, state: usize) -> Scene {
         let mut scene = Scene { title: self.title(state), ..Scene::default() };

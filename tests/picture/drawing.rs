@@ -31,10 +31,14 @@ fn draw(graph: impl Display) -> Option<String> {
     Some(String::from_utf8(output.stdout).unwrap())
 }
 
+fn parse(svg: &str) -> roxmltree::Document<'_> {
+    roxmltree::Document::parse_with_options(svg, roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() })
+        .unwrap()
+}
+
 /// The lines of each shape of this class, joined by `|`, sorted. Parsing shows that the SVG is well formed.
 fn texts(svg: &str, class: &str) -> Vec<String> {
-    let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
-    let document = roxmltree::Document::parse_with_options(svg, options).unwrap();
+    let document = parse(svg);
     let shapes = document.descendants().filter(|shape| shape.attribute("class") == Some(class));
     // An unseen arrow has a title and nothing else.
     let shapes = shapes.filter(|shape| shape.children().filter(roxmltree::Node::is_element).count() > 1);
@@ -109,4 +113,20 @@ fn a_projection_has_a_frame_for_each_atom_even_if_empty() {
     assert_eq!(texts(&svg, "edge"), ["+ holds", "holds", "− holds"]);
     let Some(svg) = draw(picture.hide(&holds).unwrap().dot()) else { return };
     assert_eq!(texts(&svg, "cluster"), ["early|first", "late"]);
+}
+
+#[test]
+fn frames_stand_in_reading_order() {
+    let trace = moving_token();
+    let states = Vec::from_iter((0..40).map(|time| trace.state(time % 2).clone()));
+    let Some(svg) = draw(Picture::of_states(&states).unwrap().dot()) else { return };
+    let document = parse(&svg);
+    let places = Vec::from_iter((0..states.len()).map(|state| {
+        let title = format!("state {state}");
+        let title =
+            document.descendants().find(|line| line.has_tag_name("text") && line.text() == Some(&title)).unwrap();
+        ["y", "x"].map(|axis| title.attribute(axis).unwrap().parse::<f64>().unwrap())
+    }));
+    let follows = |[y, x]: [f64; 2], [next_y, next_x]: [f64; 2]| next_y > y + 20.0 || (next_y > y - 20.0 && next_x > x);
+    assert!(places.windows(2).all(|pair| follows(pair[0], pair[1])), "{places:?}");
 }
