@@ -10,7 +10,8 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::Result;
-use indicatif::{HumanCount, ProgressBar, ProgressDrawTarget, ProgressStyle};
+use console::Term;
+use indicatif::{HumanCount, ProgressBar, ProgressDrawTarget, ProgressStyle, TermLike};
 use relfind::{Cancel, Phase, Progress, Solver};
 
 use crate::Status;
@@ -27,12 +28,15 @@ static CTRL_C: OnceLock<Cancel> = OnceLock::new();
 /// Starts the line if there is a terminal. Catches Ctrl-C then, or if the job has something to finish.
 pub fn start(has_loose_ends: bool) -> Result<()> {
     let is_terminal = io::stderr().is_terminal();
-    if is_terminal {
+    if is_terminal && !console::is_dumb() {
         let style = ProgressStyle::with_template("{spinner} {elapsed} problem {prefix}: {wide_msg}")?;
         let line = LINE.get_or_init(|| ProgressBar::hidden().with_style(style));
         thread::spawn(|| {
             thread::sleep(QUIET);
-            line.set_draw_target(ProgressDrawTarget::stderr());
+            line.set_draw_target(ProgressDrawTarget::term_like_with_hz(
+                Box::new(Margined(Term::buffered_stderr())),
+                20,
+            ));
             line.enable_steady_tick(TICK);
         });
     }
@@ -98,5 +102,39 @@ fn clear_of_the_line<T>(write: impl FnOnce() -> T) -> T {
     match LINE.get() {
         Some(line) => line.suspend(write),
         None => write(),
+    }
+}
+
+/// A terminal with room on the right for the echo of Ctrl-C, which would else wrap and strand the line.
+#[derive(Debug)]
+struct Margined(Term);
+
+impl TermLike for Margined {
+    fn width(&self) -> u16 {
+        self.0.width().saturating_sub(4).max(1)
+    }
+    fn move_cursor_up(&self, count: usize) -> io::Result<()> {
+        self.0.move_cursor_up(count)
+    }
+    fn move_cursor_down(&self, count: usize) -> io::Result<()> {
+        self.0.move_cursor_down(count)
+    }
+    fn move_cursor_right(&self, count: usize) -> io::Result<()> {
+        self.0.move_cursor_right(count)
+    }
+    fn move_cursor_left(&self, count: usize) -> io::Result<()> {
+        self.0.move_cursor_left(count)
+    }
+    fn write_line(&self, text: &str) -> io::Result<()> {
+        self.0.write_line(text)
+    }
+    fn write_str(&self, text: &str) -> io::Result<()> {
+        self.0.write_str(text)
+    }
+    fn clear_line(&self) -> io::Result<()> {
+        self.0.clear_line()
+    }
+    fn flush(&self) -> io::Result<()> {
+        self.0.flush()
     }
 }
