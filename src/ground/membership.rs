@@ -9,7 +9,7 @@ use smallvec::{SmallVec, smallvec};
 use super::matrix::Lits;
 use super::paths::Direction;
 use super::{Grounder, Matrix};
-use crate::bounds::{Row, Rows};
+use crate::bounds::{AtomId, Row, Rows};
 use crate::circuit::{Built, Lit};
 use crate::lower::{Kind, Ref, Reuse};
 
@@ -83,9 +83,15 @@ impl Grounder<'_> {
             Kind::Transpose => self.probe(operands[0], rows, &[columns[1], columns[0]]),
             Kind::Iden => Ok(smallvec![rows.iter().map(|row| Lit::from(row[columns[0]] == row[columns[1]])).collect()]),
             Kind::Closure => {
-                let paths = self.paths(expr)?;
+                // Paths do not keep long rows, so the latest serves all the tuples with its start.
+                let (paths, mut latest) = (self.paths(expr)?, None::<(AtomId, Arc<Matrix>)>);
                 let reaches = |row: &[_]| {
-                    Ok(paths.row(row[columns[0]], Direction::Forward, self.circuit)?.get(&[row[columns[1]]]))
+                    let start = row[columns[0]];
+                    let reached = match latest.take() {
+                        Some((same, reached)) if same == start => reached,
+                        _ => paths.row(start, Direction::Forward, self.circuit)?,
+                    };
+                    Ok(latest.insert((start, reached)).1.get(&[row[columns[1]]]))
                 };
                 Ok(smallvec![rows.iter().map(reaches).collect::<Built<_>>()?])
             }
