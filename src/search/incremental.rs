@@ -44,6 +44,9 @@ pub struct Search {
     assumed: Vec<Ref>,
     /// The assumptions that the last call needed to be unsatisfiable.
     pub(super) failed: HashSet<Lit>,
+    /// How many times something was added for good: by now, and by the last solving.
+    pub(super) additions: usize,
+    pub(super) additions_solved: usize,
     time: Duration,
 }
 
@@ -91,6 +94,8 @@ impl Search {
             stated: None,
             assumed: Vec::new(),
             failed: HashSet::default(),
+            additions: 0,
+            additions_solved: 0,
             time: Duration::ZERO,
         }
     }
@@ -103,7 +108,7 @@ impl Search {
                 Ok(Constraint { root: search.lower(formula.clone(), Polarity::Positive, lifetime)?.root, formula })
             });
             let constraints = constraints.collect::<Result<Vec<_>>>()?;
-            search.top().constraints.extend(constraints);
+            search.extend_top().constraints.extend(constraints);
             Ok(())
         })
     }
@@ -213,7 +218,9 @@ impl Search {
         Statistics { translation_time: self.time.saturating_sub(statistics.solving_time), ..statistics }
     }
 
-    pub(super) fn top(&mut self) -> &mut Level {
+    /// The current level, which the caller adds to.
+    pub(super) fn extend_top(&mut self) -> &mut Level {
+        self.additions += usize::from(self.levels.len() == 1);
         self.levels.last_mut().expect("the base level is never popped")
     }
 
@@ -285,6 +292,7 @@ impl Search {
     pub(super) fn run(&mut self, assumptions: &[Proposition]) -> Result<Verdict> {
         self.translation.model = None;
         self.failed.clear();
+        self.additions_solved = self.additions;
         self.translate_pending()?;
         let mut lits: Vec<Lit> = self.levels.iter().map(|level| level.selector).collect();
         if self.solver.symmetry_breaking

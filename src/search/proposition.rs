@@ -20,6 +20,8 @@ pub struct Proposition {
     pub(super) asymmetric: bool,
     /// The formula whose witnesses to report when this is assumed.
     pub(super) formula: Option<Ref>,
+    /// The search's additions that may have simplified it. An instance from before them may break them.
+    additions: usize,
 }
 
 /// Equal propositions have the same value in every instance. Unequal ones may too.
@@ -65,7 +67,7 @@ impl Search {
     /// A proposition that nothing constrains yet.
     pub fn fresh(&mut self) -> Proposition {
         let input = self.translation.circuit.input();
-        self.wrap(input, false)
+        self.wrap_input(input, false)
     }
 
     /// That `relation` holds the tuple with these keys.
@@ -78,14 +80,14 @@ impl Search {
                 expected: cells.arity(),
             });
         }
-        Ok(self.wrap(cells.get(tuple.row()), true))
+        Ok(self.wrap_input(cells.get(tuple.row()), true))
     }
 
     /// Each tuple that the bounds leave `relation` free to hold or not, in order, with its proposition.
     pub fn optional_tuples(&mut self, relation: &Relation) -> Result<Vec<(Tuple, Proposition)>> {
         let cells = self.cells(relation)?;
         let optional = cells.iter().filter(|&(_, lit)| lit != Lit::TRUE);
-        Ok(optional.map(|(row, lit)| (Tuple::new(self.bounds.universe(), row), self.wrap(lit, true))).collect())
+        Ok(optional.map(|(row, lit)| (Tuple::new(self.bounds.universe(), row), self.wrap_input(lit, true))).collect())
     }
 
     /// Each tuple that `expr` may hold, in order, with the proposition that it does.
@@ -114,7 +116,7 @@ impl Search {
     /// Requires, at the current level, that one of `clause` holds.
     pub fn add_clause(&mut self, clause: &[Proposition]) -> Result<()> {
         let lits = self.lits(clause)?;
-        let level = self.top();
+        let level = self.extend_top();
         level.asymmetric |= clause.iter().any(|proposition| proposition.asymmetric);
         level.has_clauses = true;
         let selector = level.selector;
@@ -129,10 +131,17 @@ impl Search {
     }
 
     /// The value of `proposition` in the instance that the last call found.
+    ///
+    /// It is an error if, since that call, the base level was added to and then `proposition` translated.
     pub fn holds(&mut self, proposition: Proposition) -> Result<bool> {
         self.expect_own(proposition)?;
         let model =
             self.translation.model.as_mut().ok_or_else(|| Error::Usage("the last call found no instance".into()))?;
+        if proposition.additions > self.additions_solved {
+            return Err(Error::Usage(
+                "the proposition relies on constraints added since the instance was found: solve again".into(),
+            ));
+        }
         Ok(model.holds(&self.translation.circuit, proposition.lit))
     }
 
@@ -171,7 +180,11 @@ impl Search {
     }
 
     fn wrap(&self, lit: Lit, asymmetric: bool) -> Proposition {
-        Proposition { search: self.identity, lit, asymmetric, formula: None }
+        Proposition { search: self.identity, lit, asymmetric, formula: None, additions: self.additions }
+    }
+
+    fn wrap_input(&self, lit: Lit, asymmetric: bool) -> Proposition {
+        Proposition { additions: 0, ..self.wrap(lit, asymmetric) }
     }
 
     fn lits(&self, propositions: &[Proposition]) -> Result<Vec<Lit>> {
