@@ -17,6 +17,8 @@ use crate::technique::Technique;
 /// A body of more nodes than this is grounded once, over a witness. A smaller one is little more
 /// than a look-up or two, which a witness would only turn into multiplexers.
 const LARGE_BODY: u32 = 16;
+/// An existential may always have this many witnesses under other witnesses.
+const FEW_COPIES: usize = 64;
 
 #[derive(Clone)]
 pub(super) struct Binding {
@@ -25,6 +27,8 @@ pub(super) struct Binding {
     pub(super) identity: u64,
     /// Whether this is a witness that no expanded quantifier has a say in.
     outermost: bool,
+    /// The tuples of the variable's domain.
+    choices: usize,
 }
 
 /// The value of an existential that stands under no expanded quantifier.
@@ -32,8 +36,10 @@ pub(crate) struct Witness {
     pub(crate) existential: Ref,
     pub(crate) variable: VarId,
     pub(crate) value: Arc<Matrix>,
-    /// True if this value makes the existential hold, and those around it.
-    pub(crate) conditions: Vec<Lit>,
+    /// True if this value makes the existential hold.
+    pub(crate) condition: Lit,
+    /// How many of the next witnesses stand inside this one, and so need its condition too.
+    pub(crate) inner: usize,
 }
 
 impl Grounder<'_> {
@@ -53,7 +59,7 @@ impl Grounder<'_> {
         let outer = slot(&mut self.state.bindings, variable.index()).take();
         for (row, lit) in domain.iter() {
             let value = if let [atom] = *row { self.singleton(atom) } else { Arc::new(Matrix::single(row)) };
-            self.bind(variable, value, false);
+            self.bind(variable, value, domain.len(), false);
             work(self, row, lit)?;
         }
         self.state.bindings[variable.index()] = outer;
@@ -61,12 +67,12 @@ impl Grounder<'_> {
     }
 
     #[inline]
-    fn bind(&mut self, variable: VarId, value: Arc<Matrix>, outermost: bool) -> Option<Binding> {
+    fn bind(&mut self, variable: VarId, value: Arc<Matrix>, choices: usize, outermost: bool) -> Option<Binding> {
         self.state.values_bound += 1;
         // An outermost witness gets an identity of its own, as what is grounded under it differs.
         let atom = value.as_atom().filter(|_| !outermost);
         let identity = atom.map_or(MAX_ATOMS as u64 + self.state.values_bound, |atom| atom.index() as u64);
-        slot(&mut self.state.bindings, variable.index()).replace(Binding { value, identity, outermost })
+        slot(&mut self.state.bindings, variable.index()).replace(Binding { value, identity, outermost, choices })
     }
 
     pub(super) fn universal(&mut self, formula: Ref, variable: VarId, polarity: Polarity) -> Built {
@@ -89,7 +95,9 @@ impl Grounder<'_> {
         let bindings = &self.state.bindings;
         let outermost =
             node.free.iter().all(|free| bindings[free.index()].as_ref().is_some_and(|binding| binding.outermost));
-        if !outermost && multiplicity == Multiplicity::One && !self.witness_pays(&domain, body) {
+        if multiplicity == Multiplicity::One
+            && (self.is_overcopied(formula) || !outermost && !self.witness_pays(&domain, body))
+        {
             let mut cases = Vec::new();
             self.for_each_tuple(variable, &domain, |this, _, present| {
                 if cases.last() != Some(&Lit::TRUE) {
@@ -104,18 +112,19 @@ impl Grounder<'_> {
         if domain.is_empty() && matches!(multiplicity, Multiplicity::One | Multiplicity::Some) {
             return self.emit(&[]);
         }
-        let (value, first_inner) = (self.witness(&domain, multiplicity, outermost)?, self.state.witnesses.len());
+        let (value, position) = (self.witness(&domain, multiplicity, outermost)?, self.state.witnesses.len());
         if outermost {
             self.state.witnesses.push(Witness {
                 existential: formula,
                 variable,
                 value: value.clone(),
-                conditions: Vec::new(),
+                condition: Lit::TRUE,
+                inner: 0,
             });
         }
         let work = |this: &mut Self| {
             value.iter().try_for_each(|(row, lit)| this.emit(&[!lit, domain.get(row)]))?;
-            let outer = this.bind(variable, value.clone(), outermost);
+            let outer = this.bind(variable, value.clone(), domain.len(), outermost);
             this.require(body, Polarity::Positive)?;
             this.state.bindings[variable.index()] = outer;
             Ok(())
@@ -124,8 +133,24 @@ impl Grounder<'_> {
             return work(self);
         }
         let holds = self.conjunction(work)?;
-        self.state.witnesses[first_inner..].iter_mut().for_each(|witness| witness.conditions.push(holds));
+        if let [witness, inner @ ..] = &mut self.state.witnesses[position..] {
+            (witness.condition, witness.inner) = (holds, inner.len());
+        }
         self.emit(&[holds])
+    }
+
+    /// Counts a copy of `formula` under a witness, and says whether there are more of those than
+    /// values of its free variables. Nothing is shared between witnesses, so copies multiply at each
+    /// level of nesting. Expanding binds atoms instead, for which the cache serves the levels below.
+    fn is_overcopied(&mut self, formula: Ref) -> bool {
+        let bindings = self.arena[formula].free.iter().flat_map(|free| &self.state.bindings[free.index()]);
+        if bindings.clone().all(|binding| binding.value.is_constant()) {
+            return false;
+        }
+        let values = bindings.map(|binding| binding.choices).fold(1, usize::saturating_mul);
+        let copies = self.copies.entry(formula).or_default();
+        *copies += 1;
+        *copies > values.max(FEW_COPIES)
     }
 
     /// Whether one copy of `body` over a witness is likely better than a copy for each tuple.

@@ -103,7 +103,7 @@ impl Instances {
         translation.assert(&arena, extended, &constraints, Lit::TRUE)?;
         let Translation { circuit, encoder, grounding, .. } = &mut translation;
         // A witness must stay one when a free cell flips, so what it depends on counts as touched.
-        for &condition in grounding.witnesses.iter().flat_map(|witness| &witness.conditions) {
+        for condition in grounding.witnesses.iter().map(|witness| witness.condition) {
             if !circuit.resolve(condition).is_constant() {
                 encoder.literal(circuit, condition);
             }

@@ -67,7 +67,8 @@ impl Translation {
     ) -> Result<T> {
         self.enter(Phase::Grounding);
         let (witnesses, footprint) = (self.grounding.witnesses.len(), self.circuit.footprint());
-        let result = work(&mut Grounder { arena, bounds, circuit: &mut self.circuit, state: &mut self.grounding });
+        let (circuit, state) = (&mut self.circuit, &mut self.grounding);
+        let result = work(&mut Grounder { arena, bounds, circuit, state, copies: Default::default() });
         result.map_err(|halt| {
             self.grounding.witnesses.truncate(witnesses);
             self.circuit.abandon(footprint);
@@ -274,9 +275,12 @@ impl Translation {
 
     /// For each variable of the `reported` existentials, the first witness that does its job in `model`.
     pub(super) fn witnesses(&self, reported: &HashSet<Ref>, model: &mut Model) -> Vec<(VarId, Rows)> {
-        let mut found = IndexMap::default();
-        for witness in self.grounding.witnesses.iter().filter(|witness| reported.contains(&witness.existential)) {
-            if witness.conditions.iter().all(|&condition| model.holds(&self.circuit, condition)) {
+        let (mut found, mut next) = (IndexMap::default(), 0);
+        while let Some(witness) = self.grounding.witnesses.get(next).filter(|_| !reported.is_empty()) {
+            next += 1;
+            if witness.condition != Lit::TRUE && !model.holds(&self.circuit, witness.condition) {
+                next += witness.inner;
+            } else if reported.contains(&witness.existential) {
                 found.entry(witness.variable).or_insert_with(|| present(&witness.value, |lit| model.input(lit)));
             }
         }

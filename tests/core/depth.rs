@@ -150,3 +150,37 @@ fn a_dag_of_quantifiers() {
         Formula::exists([x.one_of(Expr::univ())], body)
     });
 }
+
+#[test]
+fn a_dag_of_existentials() {
+    means_some_p(FORKS, |World { p, q, swap, .. }| {
+        let x = Variable::unary("x");
+        let step = |f: &Formula, to: Expr| Formula::exists([x.one_of(to)], f);
+        let body = (0..FORKS).fold(x.is_in(p), |f, _| step(&f, x.join(swap) + q) | step(&f, &x + q));
+        Formula::exists([x.one_of(Expr::univ())], body)
+    });
+}
+
+/// Each round's answer depends on the last answer and on the opponent's move.
+#[test]
+fn a_game_of_many_rounds() {
+    means_some_p(FORKS, |World { p, q, swap, .. }| {
+        let (x, y) = (Variable::unary("x"), Variable::unary("y"));
+        let round = |f: Formula| {
+            let answer = Formula::exists([x.one_of(&x + x.join(swap) + y.intersection(q))], f);
+            Formula::forall([y.one_of(Expr::univ())], answer)
+        };
+        Formula::exists([x.one_of(Expr::univ())], (0..FORKS).fold(x.is_in(p), |f, _| round(f)))
+    });
+}
+
+/// A list of the enclosing conditions for each witness would take twenty gigabytes.
+#[test]
+fn nested_optional_existentials() {
+    const LEVELS: usize = 100_000;
+    means_some_p(LEVELS, |World { p, q, .. }| {
+        let x = Variable::unary("x");
+        let level = |f: Formula| (p.some() & q.some()) | Formula::exists([x.one_of(p)], x.is_in(p) & f);
+        (0..LEVELS).fold(p.some(), |f, _| level(f))
+    });
+}
