@@ -9,6 +9,7 @@ mod depth;
 mod evaluator;
 mod generator;
 mod integers;
+mod larger;
 mod mistakes;
 mod properties;
 mod symmetry;
