@@ -4,9 +4,8 @@
 //! binder around the use can still capture a variable.
 
 use super::error::{Fault, Offset, Parsed};
-use super::free_variables::first_free;
 use crate::hash::{HashMap, IndexMap};
-use crate::syntax::{Op, Relation, Term};
+use crate::syntax::{FreeVariables, Op, Relation, Term};
 
 pub(super) struct Scope<'t> {
     relations: HashMap<&'t str, Relation>,
@@ -69,7 +68,8 @@ impl<'t> Scope<'t> {
             }
         }
         let suspects = self.undeclared.values().map(|(variable, _)| variable).collect();
-        match solve.blame(first_free(formula, &suspects))?.and_then(|index| self.undeclared.get_index(index)) {
+        let free = solve.blame(FreeVariables::among(&suspects, formula))?;
+        match free.of(formula).first().and_then(|&index| self.undeclared.get_index(index)) {
             Some((name, (_, at))) => Err(undeclared(*at, name)),
             None => Ok(()),
         }
