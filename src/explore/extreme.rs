@@ -98,7 +98,8 @@ impl<'s> Explorer<'s> {
         let (chosen, mut extremes) = (self.chosen()?, self.extremes(direction)?);
         let session = &mut extremes.session;
         let seed = session.leading(&chosen)?;
-        let isomorphism = Isomorphism::new(Formula::all(session.constraints()), session.bounds())?.over(&chosen)?;
+        let (interrupt, formula) = (session.solver().interrupt(), Formula::all(session.constraints()));
+        let isomorphism = Isomorphism::within(interrupt, &formula, session.bounds())?.over(&chosen)?;
         extremes.classes = Some(OneOfEachClass { seed, isomorphism, seen: HashSet::default() });
         Ok(extremes)
     }

@@ -4,15 +4,14 @@ use std::time::Duration;
 
 use super::Problem;
 use super::escape::escape;
-use super::free_variables::first_free;
 use super::integers::Integers;
 use super::lexer::{Lexer, Token};
 use super::plain_width::plain_width;
 use super::term_writer::{TermWriter, name};
 use crate::bounds::{AtomId, Bounds, Rows};
 use crate::error::{Error, Result};
-use crate::hash::{HashMap, HashSet, IndexSet};
-use crate::syntax::{Op, Relation, Term};
+use crate::hash::{HashMap, HashSet};
+use crate::syntax::{Relation, Term};
 
 /// The text of a problem, which [`read`](super::read) turns back into one with the same meaning.
 ///
@@ -22,7 +21,7 @@ pub fn write(problem: &Problem) -> Result<String> {
     let (formula, bounds) = (&problem.formula.0, &problem.bounds);
     formula.validate()?;
     let subterms = formula.subterms();
-    expect_closed(formula, &subterms)?;
+    expect_closed(formula)?;
     let integers = plain_width(&subterms, bounds).map_or(Integers::Exact, |width| Integers::Wrapping { width });
     let names = relation_names(bounds);
 
@@ -45,11 +44,11 @@ pub fn write(problem: &Problem) -> Result<String> {
     Ok(text)
 }
 
-fn expect_closed(formula: &Term, subterms: &[&Term]) -> Result<()> {
-    let variables = subterms.iter().copied().filter(|term| matches!(term.op(), Op::Variable { .. }));
-    let variables: IndexSet<&Term> = variables.collect();
-    match first_free(formula, &variables)? {
-        Some(free) => Err(Error::EscapedVariable { variable: variables[free].excerpt(), within: formula.excerpt() }),
+fn expect_closed(formula: &Term) -> Result<()> {
+    match formula.free_variables()?.first() {
+        Some(free) => {
+            Err(Error::EscapedVariable { variable: free.op().symbol().to_owned(), within: formula.excerpt() })
+        }
         None => Ok(()),
     }
 }
