@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::{Kind, Node, Ref, RelationId, Reuse, VarId};
 use crate::bounds::Rows;
 use crate::hash::{HashMap, HashSet, IndexMap, IndexSet, hash_of};
-use crate::syntax::{Formula, Multiplicity, Term, Variable};
+use crate::syntax::{Formula, Multiplicity, Op, Term, Variable};
 use crate::technique::Switchboard;
 
 /// Room for a small problem, which would otherwise spend much of its time regrowing tables.
@@ -106,7 +106,8 @@ impl Arena {
                 _ if !node.quantified || !seen.insert(formula) => {}
                 Kind::And => pending.extend(node.operands.iter().rev().map(|operand| operand.negated_if(negated))),
                 Kind::ForAll(..) if negated => {
-                    found.insert(formula);
+                    // The quantifier inside a predicate is not the caller's.
+                    found.extend(matches!(node.source.op(), Op::Bind(_)).then_some(formula));
                     pending.push(!node.operands[1]);
                 }
                 _ => {}

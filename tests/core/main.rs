@@ -8,6 +8,7 @@ mod definitions;
 mod depth;
 mod evaluator;
 mod generator;
+mod instances;
 mod integers;
 mod larger;
 mod mistakes;
