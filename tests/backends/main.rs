@@ -24,7 +24,7 @@ fn has_cadical() -> bool {
     if !found {
         assert!(std::env::var_os("CI").is_none(), "CI is set, and the `cadical` program is missing");
         // The harness would swallow `eprintln!`.
-        writeln!(std::io::stderr(), "skipped: the `cadical` program is not installed").unwrap();
+        std::io::stderr().write_all(b"skipped: the `cadical` program is not installed\n").unwrap();
     }
     found
 }
