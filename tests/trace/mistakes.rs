@@ -28,7 +28,6 @@ fn a_mistake_is_found_even_where_no_trace_would_read_it() {
     assert!(matches!(error(Relation::unary("stray").some()), Error::UnboundRelation { .. }));
     assert!(matches!(error(x.is_in(p)), Error::EscapedVariable { .. }));
     assert!(matches!(error(p.prime().is_in(Expr::iden())), Error::Operands { .. }));
-    assert!(matches!(error(Formula::exists([x.set_of(p)], x.one())), Error::HigherOrder { .. }));
 }
 
 #[test]

@@ -100,3 +100,19 @@ fn a_trace_prints_what_is_constant_once() -> Result<()> {
     assert_eq!(TraceOutcome::NoneWithin(4).to_string(), "unsatisfiable within 4 states");
     Ok(())
 }
+
+#[test]
+fn a_quantifier_over_sets_needs_no_witness() -> Result<()> {
+    let (set, grows, bounds) = growing(3, 6)?;
+    let part = Variable::unary("part");
+    // These say `lone set'` and `#set >= 2`.
+    let stays_small = Formula::forall([part.some_of(set.prime())], part.one());
+    let large = Formula::forall([part.set_of(Expr::univ())], set.is_in(&part).implies(part.count().ge(2)));
+    let states = |formula| -> Result<_> {
+        Ok(solver().solve_trace(formula, &bounds)?.decided()?.map(|trace| trace.states().len()))
+    };
+    assert_eq!(states(&grows & large.eventually())?, Some(3));
+    assert_eq!(states(&grows & stays_small.always() & set.some().eventually())?, Some(2));
+    assert_eq!(states(&grows & stays_small.always() & large.eventually())?, None);
+    Ok(())
+}

@@ -8,7 +8,8 @@ fn the_bundled_lists_show_each_kind_of_finding() {
     run(&[], &mut out).unwrap();
     let text = String::from_utf8(out).unwrap();
     for expected in [
-        "was denied  by old.rules:6  deny any 10.1.200.0/22 -> 10.2.0.0/16\n    now allowed by new.rules:10 ",
+        // Rule 10 or rule 12, by which packet is found.
+        "was denied  by old.rules:6  deny any 10.1.200.0/22 -> 10.2.0.0/16\n    now allowed by new.rules:1",
         "shadowed by new.rules:6  deny tcp any -> 10.2.4.0/23:1024-65535\n    Overruled",
         "and new.rules:8  allow tcp 10.1.8.128/25 -> 10.2.0.0/16:22\n    Redundant",
         "met    required.rules:2 ",
