@@ -9,4 +9,6 @@ mod cores;
 mod fixtures;
 mod incremental;
 mod model;
+#[cfg(feature = "cadical")]
+mod threads;
 mod workloads;
