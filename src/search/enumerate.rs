@@ -15,7 +15,7 @@ use super::orbits::{self, Cells, Orbits, Solution};
 use super::refinement::{Host, Lifetime, Refinement, Refiner};
 use super::translation::Translation;
 use crate::bounds::{Bounds, Instance, Rows, TupleSet};
-use crate::circuit::{Built, Lit};
+use crate::circuit::Lit;
 use crate::error::{Error, Result};
 use crate::ground::{Matrix, Polarity};
 use crate::hash::HashSet;
@@ -84,9 +84,7 @@ impl Instances {
             orbits::limit_group(&mut partition);
         }
         // Cells come before any gate, so that their indices are small.
-        let varying = (0..bounds.relations.len()).filter(|&index| !bounds.relations[index].is_exact()).map(RelationId);
-        let varying: Vec<_> = translation
-            .ground(&arena, bounds, |grounder| varying.map(|id| Ok((id, grounder.cells(id)?))).collect::<Built<_>>())?;
+        let varying = translation.varying_cells(&arena, bounds)?;
         let (inputs, capacity) = (translation.circuit.inputs.clone(), translation.circuit.len());
         let (constraints, refinement) = match first_order {
             Some(constraints) => (constraints, None),

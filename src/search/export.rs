@@ -11,7 +11,7 @@ use super::agenda::Constraint;
 use super::model::{Model, present};
 use super::translation::Translation;
 use crate::bounds::{Bounds, Instance, TupleSet};
-use crate::circuit::{Built, Lit};
+use crate::circuit::Lit;
 use crate::error::Result;
 use crate::ground::Matrix;
 use crate::hash::HashSet;
@@ -41,10 +41,7 @@ impl Encoding {
         let mut translation = Translation::new(solver);
         translation.circuit.pulse.interrupt.check()?;
         let constraints = Constraint::lower_all(&formula, &mut arena, bounds, &mut translation.circuit.pulse)?;
-        let varying = bounds.relations.values().enumerate().filter(|(_, bound)| !bound.is_exact());
-        let varying: Vec<_> = translation.ground(&arena, bounds, |grounder| {
-            varying.map(|(index, _)| Ok((RelationId(index), grounder.cells(RelationId(index))?))).collect::<Built<_>>()
-        })?;
+        let varying = translation.varying_cells(&arena, bounds)?;
         // The encoder numbers variables as it meets them, and states the value of any that becomes fixed.
         let optional = varying.iter().flat_map(|(_, cells)| cells.lits.iter()).filter(|&&lit| lit != Lit::TRUE);
         let tuples: Vec<_> = optional.map(|&lit| translation.encoder.literal(&translation.circuit, lit)).collect();

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
+use std::sync::Arc;
 use std::time::Instant;
 
 use super::agenda::{self, Constraint, Stage};
@@ -13,7 +14,7 @@ use crate::circuit::{Built, Circuit, Lit};
 use crate::cnf::Encoder;
 use crate::control::Phase;
 use crate::error::{Result, Stop};
-use crate::ground::{Grounder, Grounding};
+use crate::ground::{Grounder, Grounding, Matrix};
 use crate::hash::{HashSet, IndexMap};
 use crate::lower::{Arena, Ref, RelationId, VarId};
 use crate::sat::{Backend, Limits, Literal};
@@ -74,6 +75,12 @@ impl Translation {
             self.circuit.abandon(footprint);
             self.grounding.explain(halt, arena, &self.circuit)
         })
+    }
+
+    /// Each relation that has optional tuples, in order, with its cells.
+    pub(super) fn varying_cells(&mut self, arena: &Arena, bounds: &Bounds) -> Result<Vec<(RelationId, Arc<Matrix>)>> {
+        let varying = (0..bounds.relations.len()).filter(|&index| !bounds.relations[index].is_exact()).map(RelationId);
+        self.ground(arena, bounds, |grounder| varying.map(|id| Ok((id, grounder.cells(id)?))).collect())
     }
 
     /// Asserts `constraints` for whenever `selector` holds.
