@@ -7,9 +7,10 @@ fn the_bundled_lists_show_each_kind_of_finding() {
     let mut out = Vec::new();
     run(&[], &mut out).unwrap();
     let text = String::from_utf8(out).unwrap();
+    // Either rule now lets some of those packets in, and the report shows one.
+    let opened = "was denied  by old.rules:6  deny any 10.1.200.0/22 -> 10.2.0.0/16\n    now allowed by new.rules";
+    assert!([10, 12].iter().any(|line| text.contains(&format!("{opened}:{line} "))), "{text}");
     for expected in [
-        // Rule 10 or rule 12, by which packet is found.
-        "was denied  by old.rules:6  deny any 10.1.200.0/22 -> 10.2.0.0/16\n    now allowed by new.rules:1",
         "shadowed by new.rules:6  deny tcp any -> 10.2.4.0/23:1024-65535\n    Overruled",
         "and new.rules:8  allow tcp 10.1.8.128/25 -> 10.2.0.0/16:22\n    Redundant",
         "met    required.rules:2 ",
