@@ -6,14 +6,15 @@ use std::ops::Range;
 
 use super::error::{Fault, Offset, Parsed};
 use super::escape::unescape;
-use super::integers::Integers;
+use super::integers::{Integers, WideTies};
 use super::lexer::{Kind, Lexer, Token};
 use super::operators::{self, Level, TEMPORAL, apply};
+use super::ordering;
 use super::scope::Scope;
 use super::set_store::Budget;
 use super::tuple_sets::{atom_range, unset_register};
 use crate::atom::Atom;
-use crate::bounds::{AtomId, Universe};
+use crate::bounds::{AtomId, Bounds, Universe};
 use crate::hash::HashMap;
 use crate::limits::MAX_INTEGER_BITS;
 use crate::stack::descend;
@@ -24,6 +25,7 @@ pub(super) struct ExpressionParser<'p, 't> {
     universe: &'p Universe,
     scope: Scope<'t>,
     integers: Integers,
+    wide_ties: WideTies,
     budget: Budget,
     registers: HashMap<&'t str, Term>,
     atom_sets: HashMap<Range<usize>, Term>,
@@ -40,13 +42,14 @@ struct Declaration<'t> {
 impl<'p, 't> ExpressionParser<'p, 't> {
     pub(super) fn new(
         lexer: &'p mut Lexer<'t>,
-        universe: &'p Universe,
+        bounds: &'p Bounds,
         relations: HashMap<&'t str, Relation>,
         integers: Integers,
         budget: Budget,
     ) -> Self {
         let (registers, atom_sets) = Default::default();
-        Self { lexer, universe, scope: Scope::new(relations), integers, budget, registers, atom_sets }
+        let (universe, wide_ties) = (bounds.universe(), WideTies::of(bounds, integers));
+        Self { lexer, universe, scope: Scope::new(relations), integers, wide_ties, budget, registers, atom_sets }
     }
 
     /// The assignments and the formula that end a problem, and the place of `solve`.
@@ -308,7 +311,11 @@ impl<'p, 't> ExpressionParser<'p, 't> {
             return apply(at, Op::Temporal(operator), operands.collect::<Parsed<Vec<_>>>()?);
         }
         match word {
-            "Int" => apply(at, Op::IntToAtom, [self.closed_by(Kind::Integer, "]")?]),
+            "Int" => {
+                let value = self.closed_by(Kind::Integer, "]")?;
+                self.budget.spend(at, 1, self.wide_ties.entries())?;
+                Ok(self.wide_ties.atoms_of(value))
+            }
             "Bits" => {
                 let value = self.typed(Kind::Integer, Level::Binder)?;
                 let width = match self.integers {
@@ -361,10 +368,7 @@ fn total_ordering(at: Offset, arguments: &[Term]) -> Parsed<Term> {
             Err(at.fault("`TOTAL_ORDERING` needs a first argument of arity 2 and others of arity 1"))
         }
         [next, set] => Ok(next.total_order(set).0),
-        [next, set, first, last] => {
-            let (starts, ends) = (first.equals(set - set.join(next)), last.equals(set - next.join(set)));
-            Ok(Formula::all([next.total_order(set), set.some(), starts, ends]).0)
-        }
+        [next, set, first, last] => Ok(ordering::with_ends(next, set, first, last)),
         _ => Err(at.fault("`TOTAL_ORDERING` needs four arguments, or two")),
     }
 }

@@ -2,13 +2,16 @@
 //!
 //! Invariant: every operand already lies within the width, so only what can leave it is wrapped.
 
+use std::collections::BTreeSet;
+
 use num_bigint::BigInt;
 use num_traits::{ToPrimitive, Zero};
 
 use super::error::Parsed;
 use super::lexer::Lexer;
+use crate::bounds::Bounds;
 use crate::limits::MAX_INTEGER_BITS;
-use crate::syntax::{IntExpr, Op, Term};
+use crate::syntax::{Expr, IntExpr, Op, Term};
 
 /// What the `bit_width` option makes of integers.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,9 +50,8 @@ impl Integers {
     /// Brings an exact value within the width.
     pub(super) fn wrap(self, value: Term) -> Term {
         let Self::Wrapping { width } = self else { return value };
-        let unused = i64::BITS as usize - width;
         match literal(&value).and_then(BigInt::to_i64) {
-            Some(number) => IntExpr::from(number << unused >> unused).0,
+            Some(number) => IntExpr::from(wrapped(number, width)).0,
             None => IntExpr(value).wrap(width).0,
         }
     }
@@ -60,7 +62,7 @@ impl Integers {
         let (left, right) = (IntExpr(left), IntExpr(right));
         match op {
             Op::Divide if literal(&right.0).is_none_or(BigInt::is_zero) => {
-                self.wrap(right.equals(0).then_int(-left.signum(), &left / &right).0)
+                right.equals(0).then_int((-left.signum()).wrap(width), (&left / &right).wrap(width)).0
             }
             Op::Add | Op::Subtract | Op::Multiply | Op::Divide => self.wrap(Term::new(op, [left.0, right.0])),
             Op::ShiftLeft => shift(right, width, |amount| (&left << amount).wrap(width), 0.into()).0,
@@ -72,8 +74,47 @@ impl Integers {
     /// `left >>> right`, which has no meaning without a width.
     pub(super) fn shift_in_zeros(self, left: Term, right: Term) -> Option<Term> {
         let Self::Wrapping { width } = self else { return None };
-        Some(shift(IntExpr(right), width, |amount| IntExpr(left).shr_zero_fill(amount, width), 0.into()).0)
+        // No step leaves the width, so the result can be written at a width of 32 too.
+        let within = |amount: IntExpr| {
+            let sign_copies = (IntExpr::from(-1_i64 << (width - 1)) >> &amount << 1).wrap(width);
+            (IntExpr(left) >> amount) & !sign_copies
+        };
+        Some(shift(IntExpr(right), width, within, 0.into()).0)
     }
+}
+
+/// How far the tied integers lie from their wrapped values. Kodkod's `Int[i]` compares `i` with the latter.
+pub(super) struct WideTies(BTreeSet<i64>);
+
+impl WideTies {
+    /// About the memory of the terms for one distance, in the entries of a tuple set.
+    const ENTRIES_EACH: usize = 128;
+
+    pub(super) fn of(bounds: &Bounds, integers: Integers) -> Self {
+        let Integers::Wrapping { width } = integers else { return Self(BTreeSet::new()) };
+        let ties = bounds.integers().filter_map(|(tie, _)| tie.to_i64());
+        Self(ties.map(|tie| tie - wrapped(tie, width)).filter(|&distance| distance != 0).collect())
+    }
+
+    /// What one cast costs beyond its text.
+    pub(super) fn entries(&self) -> Option<usize> {
+        self.0.len().checked_mul(Self::ENTRIES_EACH)
+    }
+
+    /// `Int[value]`.
+    pub(super) fn atoms_of(&self, value: Term) -> Term {
+        let value = IntExpr(value);
+        if self.0.is_empty() {
+            return value.to_atom().0;
+        }
+        let wide = self.0.iter().map(|&distance| (&value + distance).to_atom());
+        Expr::union_of(1, wide.chain([value.to_atom()])).0
+    }
+}
+
+fn wrapped(number: i64, width: usize) -> i64 {
+    let unused = i64::BITS as usize - width;
+    number << unused >> unused
 }
 
 fn literal(term: &Term) -> Option<&BigInt> {

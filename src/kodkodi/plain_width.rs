@@ -1,7 +1,6 @@
-//! Finds a bit width at which the format's wrapping arithmetic agrees with a formula's exact one.
+//! Finds a bit width at which the format's wrapping arithmetic can say a formula's exact one.
 //!
-//! The two agree if every integer that is used fits the width, or is used only by a wrap to that
-//! very width, and no operator meets operands on which they differ.
+//! It can if the tied integers fit the width, and so does every integer that is used by anything but a wrap.
 
 use std::ops::RangeInclusive;
 
@@ -43,25 +42,32 @@ impl Span {
     }
 }
 
+/// A width, and what each integer of the formula can be.
+pub(super) struct PlainWidth<'t> {
+    pub(super) bits: usize,
+    spans: HashMap<&'t Term, Span>,
+}
+
+impl PlainWidth<'_> {
+    pub(super) fn values(&self, integer: &Term) -> RangeInclusive<i128> {
+        self.spans[integer].values()
+    }
+}
+
 /// The width, if one is found, for a formula with these `subterms`, operands first.
-pub(super) fn plain_width(subterms: &[&Term], bounds: &Bounds) -> Option<usize> {
+pub(super) fn plain_width<'t>(subterms: &[&'t Term], bounds: &Bounds) -> Option<PlainWidth<'t>> {
     let ties: Vec<i128> = bounds.integers.keys().map(|value| value.to_i32().map(i128::from)).collect::<Option<_>>()?;
     let tie_sums = Span(ties.iter().filter(|&&tie| tie < 0).sum(), ties.iter().filter(|&&tie| tie > 0).sum());
     let most_tuples = |expr: &Term| (bounds.universe().size() as i128).saturating_pow(expr.arity() as u32);
     let mut spans: HashMap<&Term, Span> = HashMap::default();
-    let (mut needed, mut stated) = (1, None);
+    let (mut needed, mut stated) = (ties.iter().map(|&tie| Span(tie, tie).width()).fold(1, usize::max), None);
     for &term in subterms {
         let operands: Vec<Span> = term.operands().iter().filter_map(|operand| spans.get(operand).copied()).collect();
-        if let &(Op::Wrap { width } | Op::IntToBits { width }) = term.op()
-            && (width > Integers::MAX_WIDTH || *stated.get_or_insert(width) != width)
-        {
-            return None;
+        if let &(Op::Wrap { width } | Op::IntToBits { width }) = term.op() {
+            (needed, stated) = (needed.max(width), stated.max(Some(width)));
         }
         if !matches!(term.op(), Op::Wrap { .. }) {
             needed = operands.iter().map(|span| span.width()).fold(needed, usize::max);
-        }
-        if let (Op::ShiftLeft | Op::ShiftRight, [_, amount]) = (term.op(), &operands[..]) {
-            needed = needed.max(amount.1.to_usize().filter(|_| amount.0 >= 0)?.saturating_add(1));
         }
         if needed > Integers::MAX_WIDTH {
             return None;
@@ -77,12 +83,13 @@ pub(super) fn plain_width(subterms: &[&Term], bounds: &Bounds) -> Option<usize> 
         };
         spans.insert(term, span);
     }
-    match stated {
-        Some(width) => (needed <= width).then_some(width),
-        None => {
-            Some(ties.iter().map(|&tie| Span(tie, tie).width()).fold(needed.max(Integers::DEFAULT_WIDTH), usize::max))
-        }
-    }
+    Some(PlainWidth { bits: needed.max(stated.unwrap_or(Integers::DEFAULT_WIDTH)), spans })
+}
+
+/// A shift to the left, cut short where the result is either settled or far too wide.
+fn shifted(value: i128, amount: i128) -> i128 {
+    let distance = amount.abs().min(64);
+    if amount < 0 { value >> distance } else { value << distance }
 }
 
 fn arithmetic(op: &Op, operands: &[Span]) -> Option<Span> {
@@ -99,9 +106,10 @@ fn arithmetic(op: &Op, operands: &[Span]) -> Option<Span> {
         (Op::Subtract, [a, b]) => Span(a.0 - b.1, a.1 - b.0),
         (Op::Multiply, [a, b]) => a.corners(*b, |a, b| a * b),
         (Op::Divide, [a, b]) if !b.values().contains(&0) => a.corners(*b, |a, b| a / b),
+        (Op::Divide, [a, _]) => Span(-a.magnitude(), a.magnitude()),
         (Op::Remainder, [a, _]) => Span(a.0.min(0), a.1.max(0)),
-        (Op::ShiftLeft, [a, b]) => a.corners(*b, |a, b| a << b),
-        (Op::ShiftRight, [a, b]) => a.corners(*b, |a, b| a >> b),
+        (Op::ShiftLeft, [a, b]) => a.corners(*b, shifted),
+        (Op::ShiftRight, [a, b]) => a.corners(*b, |a, b| shifted(a, -b)),
         (Op::BitAnd, [_, mask]) if mask.0 >= 0 => Span(0, mask.1),
         (Op::BitAnd | Op::BitOr | Op::BitXor, [a, b]) => Span::of_width(a.width().max(b.width())),
         _ => return None,

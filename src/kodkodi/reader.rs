@@ -65,7 +65,7 @@ fn problem(lexer: &mut Lexer) -> Parsed<(Problem, Offset)> {
     }
     let budget = std::mem::take(sets.budget());
     let varying = if lexer.eat("var") { varying(lexer, &relations)? } else { Vec::new() };
-    let (formula, solve) = ExpressionParser::new(lexer, &universe, relations, integers, budget).goal()?;
+    let (formula, solve) = ExpressionParser::new(lexer, &bounds, relations, integers, budget).goal()?;
     Ok((Problem { formula, bounds, timeout, symmetry_breaking, delay, steps, varying, position: None }, solve))
 }
 

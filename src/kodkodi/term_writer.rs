@@ -7,6 +7,7 @@ use super::escape::escape;
 use super::integers::Integers;
 use super::lexer::Kind;
 use super::operators::TEMPORAL;
+use super::ordering;
 use crate::atom::Atom;
 use crate::bounds::{AtomId, Universe};
 use crate::error::{Error, Result};
@@ -59,6 +60,9 @@ impl<'a> TermWriter<'a> {
         let operands = subterms.iter().flat_map(|term| term.operands());
         operands.filter(|operand| operand.is_shared()).for_each(|operand| *uses.entry(operand).or_default() += 1);
         let continuations: HashSet<&Term> = subterms.iter().filter_map(|term| later_columns(term)).collect();
+        // Kodkodi takes no register for the set of an order.
+        let ordered: HashSet<&Term> =
+            subterms.iter().filter_map(|term| Some(ordering::arguments(term, self.universe)?[1])).collect();
         let mut inline_levels: HashMap<&Term, usize> = HashMap::default();
         let (mut variables, mut registers) = (0, 0);
         for &term in subterms {
@@ -66,7 +70,7 @@ impl<'a> TermWriter<'a> {
                 self.names.insert(term, name(["S", "R", "M"], *arity, variables));
                 variables += 1;
             }
-            if is_short(term) {
+            if is_short(term) || ordered.contains(term) {
                 continue;
             }
             let levels =
@@ -87,7 +91,9 @@ impl<'a> TermWriter<'a> {
         }
         self.put("solve ");
         match (formula.op(), formula.operands()) {
-            (Op::And, conjuncts @ [_, ..]) if !self.names.contains_key(formula) => {
+            (Op::And, conjuncts @ [_, ..])
+                if !self.names.contains_key(formula) && ordering::arguments(formula, self.universe).is_none() =>
+            {
                 self.joined(conjuncts, "\n   && ")?
             }
             _ => self.bare(formula)?,
@@ -134,6 +140,11 @@ impl<'a> TermWriter<'a> {
     }
 
     fn spell(&mut self, term: &Term) -> Result<&mut Self> {
+        if let Some(arguments @ [next, set, ..]) = ordering::arguments(term, self.universe) {
+            self.call("TOTAL_ORDERING", &arguments.map(Term::clone))?;
+            // Kodkodi's predicate leaves the pairs outside the set free.
+            return self.put(" && ").bare(next)?.put(" in ").operand(set)?.put(" -> ").operand(set);
+        }
         let (op, is_exact) = (term.op(), self.integers == Integers::Exact);
         Ok(match (op, term.operands()) {
             (Op::Relation { name, .. }, _) => {
@@ -171,7 +182,6 @@ impl<'a> TermWriter<'a> {
                 self.put(if *total { " -> one " } else { " -> lone " }).operand(range)?.put(")")
             }
             (Op::Acyclic, operands) => self.call("ACYCLIC", operands)?,
-            (Op::TotalOrder, operands) => self.call("TOTAL_ORDERING", operands)?,
             (Op::Count | Op::SumOfAtoms, operands) => self.call(op.symbol(), operands)?,
             // Every other operator has the same symbol in the format as in print.
             (_, []) => self.put(op.symbol()),

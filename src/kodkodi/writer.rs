@@ -7,6 +7,7 @@ use super::escape::escape;
 use super::integers::Integers;
 use super::lexer::{Lexer, Token};
 use super::plain_width::plain_width;
+use super::standard::{skolem_depth, standard};
 use super::term_writer::{TermWriter, name};
 use crate::bounds::{AtomId, Bounds, Rows};
 use crate::error::{Error, Result};
@@ -20,12 +21,15 @@ use crate::syntax::{Relation, Term};
 pub fn write(problem: &Problem) -> Result<String> {
     let (formula, bounds) = (&problem.formula.0, &problem.bounds);
     formula.validate()?;
-    let subterms = formula.subterms();
     expect_closed(formula)?;
-    let integers = plain_width(&subterms, bounds).map_or(Integers::Exact, |width| Integers::Wrapping { width });
+    let subterms = formula.subterms();
+    let width = plain_width(&subterms, bounds);
+    let formula = &standard(formula, &subterms, bounds.universe(), width.as_ref())?;
+    let integers = width.map_or(Integers::Exact, |width| Integers::Wrapping { width: width.bits });
+    let subterms = formula.subterms();
     let names = relation_names(bounds);
 
-    let mut text = options(problem, integers)?;
+    let mut text = options(problem, integers, skolem_depth(&subterms))?;
     text += &format!("univ: u{}\n", bounds.universe().size());
     for (index, atom) in bounds.universe().atoms().enumerate() {
         let (name, own) = (format!("A{index}"), atom.to_string());
@@ -53,7 +57,7 @@ fn expect_closed(formula: &Term) -> Result<()> {
     }
 }
 
-fn options(problem: &Problem, integers: Integers) -> Result<String> {
+fn options(problem: &Problem, integers: Integers, skolem_depth: usize) -> Result<String> {
     const MOST: usize = i32::MAX as usize;
     let milliseconds = |duration: Duration| duration.as_nanos().div_ceil(1_000_000).clamp(1, MOST as u128);
     // Kodkodi itself accepts other options only after this one.
@@ -62,6 +66,9 @@ fn options(problem: &Problem, integers: Integers) -> Result<String> {
         Integers::Wrapping { width } => format!("bit_width: {width}\n"),
         Integers::Exact => "bit_width: exact\n".into(),
     };
+    if skolem_depth > 0 {
+        text += &format!("skolem_depth: {skolem_depth}\n");
+    }
     if !problem.symmetry_breaking {
         text += "symmetry_breaking: 0\n";
     }

@@ -148,3 +148,12 @@ fn arithmetic_wraps_at_the_greatest_width() {
 fn literals_counts_and_sums_wrap() {
     expect(true, "univ: u19 int_bounds: 6: [{A0}, {A1}] solve #(univ) = 3 && 9 < 0 && +09 = -7 && sum(u2) = -3;");
 }
+
+#[test]
+fn a_cast_wraps_the_tied_integers_but_bits_do_not() {
+    let ties = "univ: u4 int_bounds: 1: [{A0}], 8: [{A1}, {A2}], 17: [{A3}]";
+    for formula in ["Int[9] = A2", "Int[-7] = A2", "Int[1] = A0 + A3", "no Int[2]", "Bits[-1] = A0", "sum(A2) = -7"] {
+        expect(true, &format!("{ties} solve {formula};"));
+    }
+    expect(true, &format!("bit_width: exact {ties} solve Int[9] = A2 && no Int[-7] && Int[1] = A0;"));
+}

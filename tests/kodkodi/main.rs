@@ -7,8 +7,12 @@ mod bounds;
 mod errors;
 mod expressions;
 mod scale;
+mod standard;
 mod writing;
 
+use std::collections::BTreeSet;
+
+use relfind::Instance;
 use relfind::kodkodi::{self, Problem, ReadError};
 
 /// The only problem in `text`.
@@ -38,4 +42,10 @@ fn reread(original: &Problem) -> Problem {
 
 fn indices(set: &relfind::TupleSet) -> Vec<Vec<usize>> {
     set.iter().map(|tuple| tuple.indices().collect()).collect()
+}
+
+/// Every instance, by the positions of its atoms, which writing keeps.
+fn instances(problem: &Problem) -> BTreeSet<Vec<Vec<Vec<usize>>>> {
+    let values = |instance: &Instance| Vec::from_iter(instance.relations().map(|(_, tuples)| indices(tuples)));
+    BTreeSet::from_iter(common::brute_force(&problem.formula, &problem.bounds).iter().map(values))
 }

@@ -1,14 +1,13 @@
 //! A written problem reads back with the same meaning.
 
 use std::cell::Cell;
-use std::collections::BTreeSet;
 use std::time::Duration;
 
 use relfind::kodkodi::{self, Problem};
-use relfind::{BigInt, Bounds, Error, Evaluator, Expr, Formula, Instance, IntExpr, Relation, Universe, Variable};
+use relfind::{BigInt, Bounds, Error, Evaluator, Expr, Formula, IntExpr, Relation, Universe, Variable};
 
-use crate::common::{self, Random, brute_force, for_seeds};
-use crate::{holds, indices, problem, reread};
+use crate::common::{self, Random, for_seeds};
+use crate::{holds, indices, instances, problem, reread};
 
 fn graph(name: &str) -> (Relation, Bounds) {
     let (edge, universe) = (Relation::binary(name), Universe::new(["a", "b", "c"]).unwrap());
@@ -99,8 +98,9 @@ fn random_integer(random: &mut Random, depth: usize, width: usize) -> IntExpr {
     }
     let [a, b] = [depth - 1, random.below(depth)].map(|depth| random_integer(random, depth, width));
     let arithmetic = [&a + &b, &a - &b, &a * &b, &a / &b, &a % &b, -&a, a.abs(), a.signum()];
-    let bitwise = [&a & &b, &a | &b, &a ^ &b, !&a, &a << (&b % 9), &a << (&b & 3), &a >> (&b & 7), a.wrap(width)];
-    let others = [Expr::univ().sum_by(|_| a.clone()), a.to_atom().sum(), a.to_bits(width).sum()];
+    let bitwise =
+        [&a & &b, &a | &b, &a ^ &b, !&a, &a << (&b % 9), &a >> (&b % 9), &a << (&b & 3), &a >> (&b & 7), a.wrap(width)];
+    let others = [Expr::univ().sum_by(|_| a.clone()), a.to_atom().sum(), a.to_bits(width).sum(), a.wrap(2)];
     let value = random.pick(&[&arithmetic[..], &bitwise, &others].concat());
     if random.chance(20) { value.wrap(width) } else { value }
 }
@@ -121,15 +121,11 @@ fn a_chosen_bit_width_changes_no_integer() {
         assert!(holds(&problem(&text)), "{text}");
         plain.set(plain.get() + usize::from(!text.contains("exact")));
     });
-    assert!(plain.get() > 1000, "only {} were written with a numeric width", plain.get());
+    assert!(plain.get() > 3900, "only {} were written with a numeric width", plain.get());
 }
 
 #[test]
 fn a_random_problem_keeps_its_instances() {
-    let instances = |problem: &Problem| {
-        let values = |instance: &Instance| Vec::from_iter(instance.relations().map(|(_, tuples)| indices(tuples)));
-        BTreeSet::from_iter(brute_force(&problem.formula, &problem.bounds).iter().map(values))
-    };
     for_seeds(1000, |seed| {
         let common::Problem { formula, bounds } = common::Problem::from_seed(seed);
         let original = Problem::new(formula, bounds);

@@ -1,0 +1,36 @@
+//! The four-argument `TOTAL_ORDERING`: the formula that it is read as, and how to know that formula again.
+
+use crate::bounds::Universe;
+use crate::syntax::{Expr, Formula, Op, Term};
+
+pub(super) fn with_ends(next: &Expr, set: &Expr, first: &Expr, last: &Expr) -> Term {
+    let (starts, ends) = (first.equals(set - set.join(next)), last.equals(set - next.join(set)));
+    Formula::all([next.total_order(set), set.some(), starts, ends]).0
+}
+
+/// The arguments from which [`with_ends`] built `term`, if it did, and Kodkodi takes them all.
+pub(super) fn arguments<'t>(term: &'t Term, universe: &Universe) -> Option<[&'t Term; 4]> {
+    let (Op::And, [order, some, starts, ends]) = (term.op(), term.operands()) else { return None };
+    let (Op::TotalOrder, [next, set]) = (order.op(), order.operands()) else { return None };
+    let (first, last) = (end(starts, set, [set, next])?, end(ends, set, [next, set])?);
+    let is_relation = |term: &Term| matches!(term.op(), Op::Relation { .. });
+    let is_name = |term: &Term| is_relation(term) || matches!(term.op(), Op::Atoms(atoms) if atoms.len() == 1);
+    let is_nonempty = matches!((some.op(), some.operands()), (Op::Some, [operand]) if operand == set);
+    let has_names = is_relation(next) && is_name(first) && is_name(last);
+    (is_nonempty && has_names && (is_relation(set) || is_run(set, universe))).then_some([next, set, first, last])
+}
+
+/// Whether `set` is written as one name, such as `u3@5`.
+fn is_run(set: &Term, universe: &Universe) -> bool {
+    let Op::Atoms(atoms) = set.op() else { return false };
+    let position = |atom| universe.id(atom).ok().map(|id| id.index());
+    atoms.len() > 1 && atoms.windows(2).all(|pair| position(&pair[0]).map(|at| at + 1) == position(&pair[1]))
+}
+
+/// The `e` of `e = set - a.b`.
+fn end<'t>(equation: &'t Term, set: &Term, [a, b]: [&Term; 2]) -> Option<&'t Term> {
+    let (Op::Equal, [end, rest]) = (equation.op(), equation.operands()) else { return None };
+    let (Op::Difference, [whole, inner]) = (rest.op(), rest.operands()) else { return None };
+    let (Op::Join, [left, right]) = (inner.op(), inner.operands()) else { return None };
+    ([whole, left, right] == [set, a, b]).then_some(end)
+}
