@@ -140,7 +140,8 @@ impl<'p, 't> ExpressionParser<'p, 't> {
                 }
                 operands.push(next);
             }
-            return apply(at, op, operands);
+            let order = ordering::defined_by(&operands).filter(|_| matches!(op, Op::And));
+            return order.map_or_else(|| apply(at, op, operands), Ok);
         }
         self.lexer.advance();
         match symbol {

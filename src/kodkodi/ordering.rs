@@ -1,8 +1,25 @@
-//! The four-argument `TOTAL_ORDERING`: the formula that it is read as, and how to know that formula again.
+//! The two spellings of a total order in standard text, each with the way to know it again.
 
 use crate::bounds::Universe;
 use crate::syntax::{Expr, Formula, Op, Term};
 
+/// An order with no names for its ends. With no cycle, the one start reaches every atom, and with no
+/// fork, it does so along one path.
+pub(super) fn definition(next: &Expr, set: &Expr) -> [Formula; 3] {
+    [next.partial_function(set, set), next.acyclic(), (set - set.join(next)).lone()]
+}
+
+/// The order of which these `conjuncts` are the [`definition`], if they are. It is far cheaper to solve.
+pub(super) fn defined_by(conjuncts: &[Term]) -> Option<Term> {
+    let [function, acyclic, lone] = conjuncts else { return None };
+    let (Op::Function { total: false }, [next, set, range]) = (function.op(), function.operands()) else { return None };
+    let is_acyclic = matches!((acyclic.op(), acyclic.operands()), (Op::Acyclic, [operand]) if operand == next);
+    let has_one_start =
+        matches!((lone.op(), lone.operands()), (Op::Lone, [starts]) if is_rest(starts, set, [set, next]));
+    (range == set && is_acyclic && has_one_start).then(|| Term::new(Op::TotalOrder, [next.clone(), set.clone()]))
+}
+
+/// What the four-argument `TOTAL_ORDERING` is read as.
 pub(super) fn with_ends(next: &Expr, set: &Expr, first: &Expr, last: &Expr) -> Term {
     let (starts, ends) = (first.equals(set - set.join(next)), last.equals(set - next.join(set)));
     Formula::all([next.total_order(set), set.some(), starts, ends]).0
@@ -28,9 +45,13 @@ fn is_run(set: &Term, universe: &Universe) -> bool {
 }
 
 /// The `e` of `e = set - a.b`.
-fn end<'t>(equation: &'t Term, set: &Term, [a, b]: [&Term; 2]) -> Option<&'t Term> {
+fn end<'t>(equation: &'t Term, set: &Term, join: [&Term; 2]) -> Option<&'t Term> {
     let (Op::Equal, [end, rest]) = (equation.op(), equation.operands()) else { return None };
-    let (Op::Difference, [whole, inner]) = (rest.op(), rest.operands()) else { return None };
-    let (Op::Join, [left, right]) = (inner.op(), inner.operands()) else { return None };
-    ([whole, left, right] == [set, a, b]).then_some(end)
+    is_rest(rest, set, join).then_some(end)
+}
+
+/// Whether `term` is `set - a.b`.
+fn is_rest(term: &Term, set: &Term, [a, b]: [&Term; 2]) -> bool {
+    let (Op::Difference, [whole, inner]) = (term.op(), term.operands()) else { return false };
+    matches!((inner.op(), inner.operands()), (Op::Join, [left, right]) if [whole, left, right] == [set, a, b])
 }

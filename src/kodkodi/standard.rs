@@ -56,9 +56,7 @@ fn predicate(term: &Term) -> Option<Term> {
             relation.is_in(&domain * operand(2)) & domain.forall(|atom| size(&atom.join(&relation)))
         }
         Op::TotalOrder => {
-            // With no cycle, the one start reaches every atom, and with no fork, it does so along one path.
-            let (next, set) = (operand(0), operand(1));
-            let parts = [next.partial_function(&set, &set), next.acyclic(), (&set - set.join(&next)).lone()];
+            let parts = ordering::definition(&operand(0), &operand(1));
             Formula::all(parts.map(|part| predicate(&part.0).map_or(part, Formula)))
         }
         _ => return None,

@@ -50,6 +50,20 @@ fn an_order_with_named_ends_keeps_its_predicate() {
 }
 
 #[test]
+fn an_order_with_no_ends_reads_back_as_an_order_and_a_near_miss_does_not() {
+    let bounds = "univ: u3 bounds s0, s1: [{}, all] bounds r0: [{}, all]";
+    let original = problem(&format!("{bounds} solve TOTAL_ORDERING(r0, s0);"));
+    assert_eq!(problem(&standard_text(&original)).formula.to_string(), original.formula.to_string());
+    for formula in [
+        "FUNCTION(r0, s0 -> lone s0) || ACYCLIC(r0) || lone s0 - s0.r0",
+        "FUNCTION(r0, s0 -> lone s1) && ACYCLIC(r0) && lone s0 - s0.r0",
+        "FUNCTION(r0, s0 -> lone s0) && ACYCLIC(r0) && lone s0 - r0.s0",
+    ] {
+        assert!(!problem(&format!("{bounds} solve {formula};")).formula.to_string().contains("total_order"));
+    }
+}
+
+#[test]
 fn predicates_of_expressions_and_declarations_of_tuples_are_respelled() {
     for formula in [
         "TOTAL_ORDERING(r0, s0)",
