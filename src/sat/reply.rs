@@ -1,6 +1,6 @@
-//! Reads what a solver prints, in the format of the SAT competitions: `c`, `s` and `v` lines.
+//! Reads what a solver answers: the `c`, `s` and `v` lines of the SAT competitions, or MiniSat's result file.
 //!
-//! Any other line is a fault, so that a program's error message is never taken for an answer.
+//! The first line that is not blank tells which. Any other line is a fault, so that a program's error message is never taken for an answer.
 //! Memory follows the number of variables, however much is printed.
 
 use std::io::{self, BufRead, BufReader, Read};
@@ -40,8 +40,16 @@ pub(crate) enum Fault {
     Whole(&'static str),
 }
 
+#[derive(Clone, Copy)]
+enum Format {
+    Competition,
+    /// A status word, and then bare literals. Some solvers leave out the word before a model.
+    ResultFile,
+}
+
 #[derive(Default)]
 struct Reader {
+    format: Option<Format>,
     status: Option<Answer>,
     values: Assignment,
     has_values: bool,
@@ -85,13 +93,43 @@ fn quote(text: &str) -> String {
     format!("{:?}", String::from_iter(text.chars().take(QUOTED_CHARACTERS)))
 }
 
+fn result_status(line: &str) -> Option<Answer> {
+    match line {
+        "SAT" => Some(Answer::Sat),
+        "UNSAT" => Some(Answer::Unsat),
+        "INDET" => Some(Answer::Unknown),
+        _ => None,
+    }
+}
+
 impl Reader {
     fn take(&mut self, line: &str) -> Result<(), String> {
+        if line.is_empty() {
+            return Ok(());
+        }
+        let starts_result =
+            || result_status(line).is_some() || line.split_whitespace().all(|word| word.parse::<i32>().is_ok());
+        match self.format.get_or_insert_with(|| if starts_result() { Format::ResultFile } else { Format::Competition })
+        {
+            Format::Competition => self.take_competition_line(line),
+            Format::ResultFile => self.take_result_line(line),
+        }
+    }
+
+    fn take_result_line(&mut self, line: &str) -> Result<(), String> {
+        if let Some(status) = result_status(line) {
+            return self.set_status(status);
+        }
+        self.status.get_or_insert(Answer::Sat);
+        line.split_whitespace().try_for_each(|word| self.take_value(word))
+    }
+
+    fn take_competition_line(&mut self, line: &str) -> Result<(), String> {
         let (kind, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         match kind {
             "s" => self.take_status(rest.trim()),
             "v" => rest.split_whitespace().try_for_each(|word| self.take_value(word)),
-            _ if line.is_empty() || is_comment(line) => Ok(()),
+            _ if is_comment(line) => Ok(()),
             _ => Err(format!("is no `c`, `s` or `v` line: {}", quote(line))),
         }
     }
@@ -103,6 +141,10 @@ impl Reader {
             "UNKNOWN" | "INDETERMINATE" => Answer::Unknown,
             _ => return Err(format!("has the unknown status {}", quote(word))),
         };
+        self.set_status(status)
+    }
+
+    fn set_status(&mut self, status: Answer) -> Result<(), String> {
         if self.status.replace(status).is_some_and(|earlier| earlier != status) {
             return Err("contradicts an earlier status line".into());
         }
@@ -132,7 +174,7 @@ impl Reader {
         match self.status.ok_or("has no status line, such as `s SATISFIABLE`")? {
             Answer::Sat if self.ended || self.values.0.is_empty() => Ok(Reply::Sat(self.values)),
             Answer::Sat if self.has_values => Err("is cut short: the model lacks its final 0"),
-            Answer::Sat => Err("says satisfiable, but has no model in `v` lines"),
+            Answer::Sat => Err("says satisfiable, but has no model"),
             Answer::Unsat if self.has_values => Err("says unsatisfiable, and yet has a model"),
             Answer::Unsat => Ok(Reply::Unsat),
             Answer::Unknown => Ok(Reply::Unknown),

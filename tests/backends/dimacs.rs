@@ -161,7 +161,7 @@ fn an_export_obeys_the_solver_limits() {
 #[cfg(feature = "external")]
 #[test]
 fn cadical_reads_the_file_and_its_output_is_read_back() {
-    if !crate::has_cadical() {
+    if !crate::programs::is_installed("cadical") {
         return;
     }
     for_seeds(40, |seed| {

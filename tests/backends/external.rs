@@ -103,6 +103,38 @@ fn bad_replies_are_errors_that_name_the_cause() {
 }
 
 #[test]
+fn a_result_file_is_the_whole_reply() {
+    let ask = |result: &str, code| {
+        // The output closes before the result is written.
+        let text =
+            format!("echo chatter; exec >&-; grep -q 'p cnf 3 3' \"$1\" && printf -- '{result}' > \"$2\"; exit {code}");
+        ask(script(&text).result_file())
+    };
+    assert_eq!(ask(r"SAT\n-1 2 3 0\n", 10), Ok(Answer::Sat));
+    assert_eq!(ask(r"-1 2 3 0\n", 10), Ok(Answer::Sat));
+    assert_eq!(ask(r"UNSAT\n", 20), Ok(Answer::Unsat));
+    for (result, code, cause) in [
+        ("", 20, "in its result file, the output has no status line"),
+        (r"INDET\n", 0, "gave up"),
+        (r"UNSAT\n", 10, "contradicts"),
+        (r"UNSAT\n-1 2 3 0", 20, "and yet has a model"),
+        (r"SAT\n-1 2", 10, "cut short"),
+        (r"1 2 3 0", 10, "falsifies"),
+    ] {
+        assert!(ask(result, code).unwrap_err().contains(cause), "{result}");
+    }
+}
+
+#[test]
+fn a_descendant_of_minisat_gets_a_result_file_by_its_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let program = folder.path().join("glucose");
+    std::os::unix::fs::symlink("/bin/sh", &program).unwrap();
+    let text = "echo s SATISFIABLE; echo SAT; echo -1 2 3 0 > \"$2\"; exit 10";
+    assert_eq!(ask(External::new(program).args(["-c", text, "mock"])), Ok(Answer::Sat));
+}
+
+#[test]
 fn a_missing_program_stops_the_search() {
     let folder = tempfile::tempdir().unwrap();
     let outcome = solve_with(Solver::new(), External::new(folder.path().join("absent")));

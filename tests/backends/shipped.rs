@@ -69,25 +69,32 @@ mod program {
     use relfind::sat::External;
 
     use super::*;
-    use crate::has_cadical;
+    use crate::programs::is_installed;
 
     #[test]
     fn conforms_on_standard_input() {
-        if has_cadical() {
+        if is_installed("cadical") {
             assert_eq!(conformance::check(|| External::new("cadical")), Ok(()));
         }
     }
 
     #[test]
+    fn the_other_documented_solvers_conform() {
+        for program in ["minisat", "picosat", "cryptominisat5"].into_iter().filter(|program| is_installed(program)) {
+            assert_eq!(conformance::check(move || External::new(program)), Ok(()), "{program}");
+        }
+    }
+
+    #[test]
     fn conforms_on_a_file() {
-        if has_cadical() {
+        if is_installed("cadical") {
             assert_eq!(conformance::check(|| External::new("cadical").args(["-q"]).file_argument("")), Ok(()));
         }
     }
 
     #[test]
     fn agrees_with_brute_force_too() {
-        if has_cadical() {
+        if is_installed("cadical") {
             agrees_with_brute_force(|| External::new("cadical"), 80, 10);
         }
     }
