@@ -19,7 +19,7 @@ use crate::syntax::Relation;
 ///
 /// The first error is the last item. A text with no problem is an error.
 pub fn read(text: &str) -> impl Iterator<Item = Result<Problem, ReadError>> {
-    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let text = unmarked(text);
     let mut lexer = Lexer::new(text);
     let (mut counted, mut position, mut finished) = (0, Position::START, false);
     let mut locate = move |Offset(offset)| {
@@ -37,6 +37,15 @@ pub fn read(text: &str) -> impl Iterator<Item = Result<Problem, ReadError>> {
             }
         })
     })
+}
+
+/// Whether a text holds nothing but blanks and comments.
+pub fn is_blank(text: &str) -> bool {
+    Lexer::new(unmarked(text)).token() == Token::End
+}
+
+fn unmarked(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
 /// The options that have an effect. The rest are checked and dropped.

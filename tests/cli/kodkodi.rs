@@ -83,8 +83,34 @@ fn answers_before_the_time_limit_stand() {
 
     let run = kodkodi("-max-threads 1", &["timeout: 50 ", &endless(), UNIQUE]);
     let learnt = nitpick(&run);
-    assert_eq!((run.code, numbers(&learnt.instances), learnt.refuted), (Some(0), vec![2], vec![]));
+    assert_eq!((run.code, numbers(&learnt.instances), learnt.refuted), (Some(2), vec![2], vec![]));
     assert_eq!(learnt.warning.as_deref(), Some("problem timed out"));
+}
+
+#[test]
+fn an_unanswered_problem_never_passes_for_a_refuted_one() {
+    let too_large = "univ: u2000 bounds r0: [{}, {[A0, A1]}] \
+                     solve some (univ -> univ -> univ -> univ -> univ -> r0)[0, 1, 2, 3, 4, 5];";
+    let run = kodkodi("-max-threads 1", &[too_large, CONFLICT, "timeout: 1 ", &endless()]);
+    run.assert_failure(1, "Solve error: ");
+    assert_eq!(nitpick(&run).refuted, [2]);
+    assert_eq!(nunchaku(&kodkodi("", &[too_large])), Nunchaku::Error);
+    let run = kodkodi("-max-threads 1 -max-solutions 1", &[too_large, UNIQUE]);
+    assert_eq!((run.code, numbers(&nitpick(&run).instances)), (Some(0), vec![2]));
+}
+
+#[test]
+fn a_time_limit_below_one_is_no_limit() {
+    for flags in ["-max-msecs 0", "-max-msecs -1", "-max-msecs 1 -max-msecs 0"] {
+        assert!(kodkodi(flags, &[UNIQUE]).success().contains("---INSTANCE---"));
+    }
+}
+
+#[test]
+fn input_with_no_problem_is_no_error() {
+    for input in ["", " \r\n", "\u{feff}// none\n/* at all */"] {
+        assert_eq!(kodkodi("", &[input]).success(), "");
+    }
 }
 
 #[test]
@@ -118,7 +144,7 @@ fn faults_exit_with_1_and_get_no_answer() {
     run.assert_failure(1, "line 2:15 ");
     assert_eq!(numbers(&nitpick(&run).instances), [1]);
     kodkodi("", &["steps: 1 .. 2 univ: u1\n  solve true;"]).assert_failure(1, "line 2:2 ");
-    kodkodi("", &[]).assert_failure(1, "line 1:0 ");
+    kodkodi("", &["/* unclosed"]).assert_failure(1, "line 1:0 ");
     for flags in ["-nonsense", "-max-msecs", "-max-threads 0", "-max-solutions many", "-server"] {
         kodkodi(flags, &[UNIQUE]).assert_failure(1, "Usage: kodkodi");
     }

@@ -1,8 +1,12 @@
 //! The two programs, run as their users run them.
 
 mod clients;
+mod endings;
 mod kodkodi;
 mod pipelines;
+#[cfg(unix)]
+#[path = "../backends/programs.rs"]
+mod programs;
 mod solve;
 
 use std::io::{BufRead, BufReader, Read, Write};
@@ -56,13 +60,18 @@ fn run(program: &str, arguments: &[&str], input: &str) -> Run {
     finish(start(program, arguments, input))
 }
 
+#[cfg(unix)]
+fn signal(child: &Child, name: &str) {
+    run("sh", &["-c", "kill -$0 $1", name, &child.id().to_string()], "").success();
+}
+
 /// Sends Ctrl-C's signal once the program has printed a line.
 #[cfg(unix)]
 fn interrupt(program: &str, arguments: &[&str], input: &str) -> Run {
     let mut child = start(program, arguments, input);
     let (mut reader, mut out) = (BufReader::new(child.stdout.take().unwrap()), String::new());
     reader.read_line(&mut out).unwrap();
-    run("sh", &["-c", "kill -INT $0", &child.id().to_string()], "").success();
+    signal(&child, "INT");
     reader.read_to_string(&mut out).unwrap();
     Run { out, ..finish(child) }
 }

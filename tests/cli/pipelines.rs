@@ -1,24 +1,13 @@
 //! The command with other programs: SAT solvers, and `xargs`.
 #![cfg(unix)]
 
-use std::io::Write;
-use std::process::Command;
-
 use serde_json::json;
 
+use crate::programs::is_installed;
 use crate::{CONFLICT, NONEMPTY, RELFIND, UNIQUE, objects, run};
 
 /// Satisfiable, and not by the translation alone.
 const RING: &str = "univ: u4 bounds r0: [{}, u4 -> u4] solve all [S0: one univ] | one S0.r0 && univ in S0.^r0;";
-
-fn has_cadical() -> bool {
-    let found = Command::new("cadical").arg("--version").output().is_ok();
-    assert!(found || std::env::var_os("CI").is_none(), "`cadical` is not installed");
-    if !found {
-        std::io::stderr().write_all(b"skipped: `cadical` is not installed\n").unwrap();
-    }
-    found
-}
 
 #[test]
 fn an_external_solver_gets_its_arguments_as_given() {
@@ -26,10 +15,27 @@ fn an_external_solver_gets_its_arguments_as_given() {
     solve(&["no such solver; true"]).assert_failure(1, "cannot be started");
     let echo = ["sh", "--solver-arg", "-c", "--solver-arg", "echo \"$0\" >&2; exit 7", "--solver-arg", "$HOME *"];
     solve(&echo).assert_failure(1, "$HOME *");
-    if has_cadical() {
+    if is_installed("cadical") {
         assert_eq!(solve(&["cadical", "--solver-arg", "-q"]).success(), "6\n");
         assert_eq!(solve(&["cadical", "--solver-file"]).success(), "6\n");
     }
+}
+
+#[test]
+fn minisat_works_by_name_through_a_wrapper_and_on_an_export() {
+    if !is_installed("minisat") {
+        return;
+    }
+    let count = |flags: &[&str]| run(RELFIND, &[&["count", "-", "--solver"], flags].concat(), RING).success();
+    assert_eq!(count(&["minisat"]), "6\n");
+    assert_eq!(count(&["env", "--solver-arg", "minisat", "--solver-result-file"]), "6\n");
+
+    let directory = tempfile::tempdir().unwrap();
+    let [cnf, result] = ["cnf", "result"].map(|name| directory.path().join(name).to_str().unwrap().to_owned());
+    std::fs::write(&cnf, run(RELFIND, &["dimacs", "-"], UNIQUE).success()).unwrap();
+    assert_eq!(run("minisat", &[&cnf, &result], "").code, Some(10));
+    let answers = objects(&run(RELFIND, &["dimacs", "-", "--json", "--model", &result], UNIQUE).success());
+    assert_eq!(answers[0]["instance"]["r0"], json!([["A0", "A2"], ["A1", "A2"]]));
 }
 
 #[test]
@@ -42,7 +48,7 @@ fn a_model_of_an_export_reads_back() {
     dimacs(&[], "").assert_failure(1, "--problem");
     dimacs(&["--json"], "").assert_failure(2, "--model");
     dimacs(&["--problem", "1", "--model", "-"], "s SATISFIABLE\nv -1 -2 0\n").assert_failure(1, "cannot read a model");
-    if has_cadical() {
+    if is_installed("cadical") {
         let found = json!({"outcome": "sat", "instance": {"s0": [["A2"]], "r0": [["A0", "A2"], ["A1", "A2"]]}});
         for (problem, expected) in [("1", found), ("2", json!({"outcome": "unsat"}))] {
             let model = run("cadical", &[], &dimacs(&["--problem", problem], "").success()).out;

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail};
 
 pub const USAGE: &str = "\
 Usage: kodkodi [flags] < problems.kki
-  -max-msecs N      end the whole run after N milliseconds, with exit code 2
+  -max-msecs N      end the whole run after N milliseconds, with exit code 2 (0: no limit)
   -max-solutions N  end the run once N instances are printed
   -max-threads N    solve up to N problems at once (default: one for each processor)
   -solve-all        print all instances of each problem
@@ -39,7 +39,10 @@ pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Request> {
     let mut flags = Flags::default();
     while let Some(flag) = arguments.next() {
         match &*flag.to_string_lossy() {
-            flag @ "-max-msecs" => flags.max_time = Some(Duration::from_millis(number(flag, arguments.next())?)),
+            flag @ "-max-msecs" => {
+                let limit: i64 = number(flag, arguments.next())?;
+                flags.max_time = (limit > 0).then(|| Duration::from_millis(limit.unsigned_abs()));
+            }
             flag @ "-max-solutions" => flags.max_solutions = Some(number(flag, arguments.next())?),
             flag @ "-max-threads" => flags.max_threads = Some(number(flag, arguments.next())?),
             "-solve-all" => flags.solve_all = true,

@@ -23,7 +23,7 @@ const VERSION: &str =
     concat!("Kodkodi version 1.5.7 (07-Oct-2021)\nInterface provided by relfind ", env!("CARGO_PKG_VERSION"), "\n");
 
 /// The exit codes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Exit {
     Finished = 0,
     Error = 1,
@@ -45,7 +45,7 @@ fn run() -> anyhow::Result<Exit> {
 
 fn main() -> ExitCode {
     let exit = run().unwrap_or_else(|error| {
-        eprintln!("Error: {error:#}");
+        printer::complain(format_args!("Error: {error:#}"));
         Exit::Error
     });
     ExitCode::from(exit as u8)

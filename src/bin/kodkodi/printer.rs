@@ -1,8 +1,10 @@
 //! Prints each problem's answer in one piece, and decides when and how the run ends.
 //!
 //! Invariant: whatever was found before the end is printed, and a problem with no answer prints nothing.
+//! Clients read exit code 0 with no instance as "there is none", so an unanswered problem rules that out.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
@@ -29,8 +31,14 @@ impl Block {
     }
 }
 
+/// A failure to write this has nowhere to go, and must cost neither the answers nor the exit code.
+pub fn complain(message: impl Display) {
+    drop(writeln!(io::stderr(), "{message}"));
+}
+
 pub fn print(events: &Receiver<Event>, flags: Flags, start: Instant) -> io::Result<Exit> {
     let (mut blocks, mut found, mut verdict) = (BTreeMap::<usize, Block>::new(), 0, Exit::Finished);
+    let mut unanswered = None;
     // When the run ends for having enough instances. Both limits count from `start`.
     let mut enough_at = (flags.max_solutions == Some(0)).then_some(Duration::ZERO);
     let exit = loop {
@@ -47,21 +55,27 @@ pub fn print(events: &Receiver<Event>, flags: Flags, start: Instant) -> io::Resu
                 }
             }
             Ok(Event::Ended(number)) => blocks.remove(&number).unwrap_or_default().print(number)?,
-            Ok(Event::GaveUp(message)) => writeln!(io::stderr(), "{message}")?,
+            Ok(Event::GaveUp(message, exit)) => {
+                complain(message);
+                // More time would not mend an error, so that is the one to report.
+                unanswered = unanswered.filter(|&earlier| earlier == Exit::Error).or(Some(exit));
+            }
             Ok(Event::Fault(message)) => {
-                writeln!(io::stderr(), "{message}")?;
+                complain(message);
                 verdict = Exit::Error;
             }
             Ok(Event::Interrupted) => break Exit::Interrupted,
             Err(RecvTimeoutError::Timeout) if enough_at.is_some() => break verdict,
             Err(RecvTimeoutError::Timeout) => break Exit::OutOfTime,
             // A problem that began and never ended has lost its worker.
-            Err(RecvTimeoutError::Disconnected) => break if blocks.is_empty() { verdict } else { Exit::Error },
+            Err(RecvTimeoutError::Disconnected) if !blocks.is_empty() => break Exit::Error,
+            Err(RecvTimeoutError::Disconnected) if enough_at.is_some() || verdict == Exit::Error => break verdict,
+            Err(RecvTimeoutError::Disconnected) => break unanswered.unwrap_or(verdict),
         }
     };
     blocks.iter().try_for_each(|(&number, block)| block.print(number))?;
     if let Exit::OutOfTime = exit {
-        writeln!(io::stderr(), "Ran out of time")?;
+        complain("Ran out of time");
     }
     Ok(exit)
 }

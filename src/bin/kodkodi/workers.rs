@@ -14,7 +14,7 @@ use relfind::kodkodi::{self, Problem, ReadError};
 use relfind::{CoreOptions, Error, Instance, Solver, Stop};
 
 use crate::flags::Flags;
-use crate::sections;
+use crate::{Exit, sections};
 
 /// Problems are named by their number.
 pub enum Event {
@@ -26,8 +26,8 @@ pub enum Event {
     Ended(usize),
     /// A message about a fault in the input, for which the run fails.
     Fault(String),
-    /// A message about a problem that gets no answer, or no more answers.
-    GaveUp(String),
+    /// A message about a problem that gets no answer, or no more answers, and the exit code for that.
+    GaveUp(String, Exit),
     Interrupted,
 }
 
@@ -47,6 +47,7 @@ pub fn start(flags: Flags) -> anyhow::Result<Receiver<Event>> {
     let while_working = Arc::downgrade(&events);
     ctrlc::set_handler(move || drop(while_working.upgrade().map(|events| events.send(Event::Interrupted))))?;
     thread::Builder::new().spawn(move || match io::read_to_string(io::stdin()) {
+        Ok(text) if kodkodi::is_blank(&text) => {}
         Ok(text) => {
             let problems: Problems = Box::new(kodkodi::read(text.leak()).zip(1..));
             let threads = flags.max_threads.or_else(|| thread::available_parallelism().ok());
@@ -144,9 +145,9 @@ impl Pool {
 
 fn complaint(problem: &Problem, error: Error) -> Event {
     match (&error, problem.position) {
-        (Error::Stopped(Stop::Timeout), _) => Event::GaveUp("Error: problem timed out".to_owned()),
+        (Error::Stopped(Stop::Timeout), _) => Event::GaveUp("Error: problem timed out".to_owned(), Exit::OutOfTime),
         (Error::Stopped(_) | Error::TooLarge { .. } | Error::Unsound(_), _) | (_, None) => {
-            Event::GaveUp(format!("Solve error: {error}"))
+            Event::GaveUp(format!("Solve error: {error}"), Exit::Error)
         }
         (_, Some(solve)) => located(solve.line, solve.column, error),
     }

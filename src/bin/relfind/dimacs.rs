@@ -46,7 +46,10 @@ impl Dimacs {
             self.report.check(problem)?;
             let symmetry = if self.break_symmetry { Symmetry::Broken } else { Symmetry::Kept };
             let export = match self.translation.solver(problem).dimacs(&problem.formula, &problem.bounds, symmetry) {
-                Err(stop @ Error::Stopped(_)) => return Ok(terminal::remark(stop).map(|()| Status::Stopped)?),
+                Err(stop @ Error::Stopped(_)) => {
+                    terminal::remark(stop);
+                    return Ok(Status::Stopped);
+                }
                 export => export?,
             };
             // What follows waits for other programs, which may be using the terminal.

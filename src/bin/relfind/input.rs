@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use relfind::Relation;
 use relfind::kodkodi::{self, Problem};
 
-use crate::{Status, terminal};
+use crate::{Status, signals, terminal};
 
 #[derive(clap::Args)]
 pub struct Input {
@@ -39,7 +39,7 @@ impl Input {
 }
 
 impl Problems {
-    /// Gives each problem in turn to `answer`, until Ctrl-C.
+    /// Gives each problem in turn to `answer`, until a signal comes.
     pub fn for_each(&self, mut answer: impl FnMut(&Problem) -> Result<Status>) -> Result<Status> {
         let (mut status, mut count) = (Status::Answered, 0);
         for problem in kodkodi::read(&self.text) {
@@ -48,7 +48,7 @@ impl Problems {
             if self.chosen.is_none_or(|chosen| chosen == count) {
                 status = status.max(self.answer(count, &problem, &mut answer)?);
             }
-            if self.chosen == Some(count) || terminal::interrupted() {
+            if self.chosen == Some(count) || signals::received() {
                 return Ok(status);
             }
         }

@@ -4,8 +4,10 @@ mod answer;
 mod count;
 mod dimacs;
 mod input;
+mod parts;
 mod report;
 mod settings;
+mod signals;
 mod solve;
 mod split;
 mod terminal;
@@ -52,7 +54,6 @@ enum Command {
 enum Status {
     Answered = 0,
     Stopped = 3,
-    Interrupted = 130,
 }
 
 impl Status {
@@ -74,8 +75,8 @@ fn main() -> ExitCode {
         Command::Split(split) => split.run(),
     };
     terminal::finish();
-    match result {
-        _ if terminal::interrupted() => ExitCode::from(Status::Interrupted as u8),
+    signals::exit_if_received();
+    let code = match result {
         Ok(status) => ExitCode::from(status as u8),
         // The reader has all that it wanted, as with `| head`.
         Err(error)
@@ -84,8 +85,12 @@ fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            eprintln!("error: {error:#}");
+            terminal::remark(format_args!("error: {error:#}"));
             ExitCode::FAILURE
         }
+    };
+    if code != ExitCode::SUCCESS {
+        parts::discard();
     }
+    code
 }

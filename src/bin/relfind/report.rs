@@ -100,7 +100,7 @@ impl Report {
             Format::Dot => {
                 let picture = picture()?;
                 if picture.is_none() || status != Status::Answered {
-                    remark(answer.verdict())?;
+                    remark(answer.verdict());
                 }
                 emit(|out| picture.iter().try_for_each(|picture| write!(out, "{}", picture.dot())))?;
             }
@@ -116,8 +116,9 @@ impl Report {
             write!(text, "\n{clauses} clauses for {label:?}")?;
         }
         match self.format() {
-            Format::Text | Format::Table => Ok(emit(|out| writeln!(out, "{text}"))?),
-            Format::Json | Format::Dot => Ok(remark(text)?),
+            Format::Text | Format::Table => emit(|out| writeln!(out, "{text}"))?,
+            Format::Json | Format::Dot => remark(text),
         }
+        Ok(())
     }
 }

@@ -33,7 +33,7 @@ pub struct Settings {
     /// Race strategies on up to this many threads
     #[arg(long, value_name = "N", default_value = "1")]
     threads: NonZeroUsize,
-    /// Use this DIMACS program as the SAT solver. No shell is involved
+    /// Use this SAT solver: MiniSat, or a program that answers in `s` and `v` lines. No shell is involved
     #[arg(long, value_name = "PROGRAM")]
     solver: Option<OsString>,
     /// Give the program this argument. Repeat for each one
@@ -42,6 +42,9 @@ pub struct Settings {
     /// Give the program a file's path, after any prefix, in place of standard input
     #[arg(long, value_name = "PREFIX", requires = "solver", num_args = 0..=1, require_equals = true)]
     solver_file: Option<Option<OsString>>,
+    /// Run the program as MiniSat is run: with the formula's path, and then a path for its answer
+    #[arg(long, requires = "solver")]
+    solver_result_file: bool,
 }
 
 fn seconds(text: &str) -> Result<Duration> {
@@ -75,6 +78,9 @@ impl Settings {
         let mut external = External::new(program).args(&self.solver_arg);
         if let Some(prefix) = &self.solver_file {
             external = external.file_argument(prefix.clone().unwrap_or_default());
+        }
+        if self.solver_result_file {
+            external = external.result_file();
         }
         solver.backend(move || external.clone())
     }

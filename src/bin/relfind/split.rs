@@ -13,7 +13,7 @@ use relfind::{Decomposition, Error};
 
 use crate::input::{Input, expect_one_state, relation};
 use crate::settings::Settings;
-use crate::{Status, terminal};
+use crate::{Status, parts, terminal};
 
 #[derive(clap::Args)]
 pub struct Split {
@@ -37,23 +37,24 @@ impl Split {
         let problems = self.input.read()?;
         terminal::start(true)?;
         problems.for_one(|problem| {
-            let mut paths = Vec::new();
-            if let Err(error) = self.write_parts(problem, &mut paths) {
-                // The first error is the one to report.
-                paths.iter().for_each(|path| drop(fs::remove_file(path)));
-                let Some(Error::Stopped(reason)) = error.downcast_ref() else { return Err(error) };
-                let status = Status::of(Some(reason))?;
-                return Ok(terminal::remark(error).map(|()| status)?);
-            }
+            let paths = match self.write_parts(problem) {
+                Ok(paths) => paths,
+                Err(error) => {
+                    let Some(Error::Stopped(reason)) = error.downcast_ref() else { return Err(error) };
+                    let status = Status::of(Some(reason))?;
+                    terminal::remark(error);
+                    return Ok(status);
+                }
+            };
             if paths.is_empty() {
-                terminal::remark("unsatisfiable: those relations can take no value, so there are no parts")?;
+                terminal::remark("unsatisfiable: those relations can take no value, so there are no parts");
             }
             terminal::emit(|out| paths.iter().try_for_each(|path| writeln!(out, "{}", path.display())))?;
             Ok(Status::Answered)
         })
     }
 
-    fn write_parts(&self, problem: &Problem, paths: &mut Vec<PathBuf>) -> Result<()> {
+    fn write_parts(&self, problem: &Problem) -> Result<Vec<PathBuf>> {
         expect_one_state(problem)?;
         let by = self.by.iter().map(|name| relation(problem, name)).collect::<Result<Vec<_>>>()?;
         let decomposition = Decomposition::new(by, &problem.formula, &problem.bounds)?;
@@ -63,6 +64,7 @@ impl Split {
             entries.with_context(|| format!("cannot use {directory}"))?.next().is_none(),
             "{directory} is not empty"
         );
+        let mut paths = Vec::new();
         for part in self.settings.solver(problem).split(&decomposition)? {
             let mut part = part?;
             part.timeout = problem.timeout;
@@ -72,9 +74,9 @@ impl Split {
                 self.max_parts
             );
             let path = self.into.join(format!("part-{:06}.kki", paths.len() + 1));
-            paths.push(path.clone());
-            fs::write(&path, kodkodi::write(&part)?).with_context(|| format!("cannot write {}", path.display()))?;
+            parts::write(&path, &kodkodi::write(&part)?).with_context(|| format!("cannot write {}", path.display()))?;
+            paths.push(path);
         }
-        Ok(())
+        Ok(paths)
     }
 }

@@ -1,4 +1,4 @@
-//! The progress line, Ctrl-C, and the output that must keep clear of the line.
+//! The progress line, and the output that must keep clear of the line.
 //!
 //! Invariant: nothing here starts a thread or makes a system call before it is asked for, except to
 //! find out whether standard error is a terminal.
@@ -12,43 +12,33 @@ use std::time::Duration;
 use anyhow::Result;
 use console::Term;
 use indicatif::{HumanCount, ProgressBar, ProgressDrawTarget, ProgressStyle, TermLike};
-use relfind::{Cancel, Phase, Progress, Solver};
+use relfind::{Phase, Progress, Solver};
 
-use crate::Status;
+use crate::signals;
 
 /// A run that ends sooner shows no line.
 const QUIET: Duration = Duration::from_millis(300);
 const TICK: Duration = Duration::from_millis(100);
-/// How long a cancelled search gets to end by itself.
-const GRACE: Duration = Duration::from_secs(1);
 
 static LINE: OnceLock<ProgressBar> = OnceLock::new();
-static CTRL_C: OnceLock<Cancel> = OnceLock::new();
 
-/// Starts the line if there is a terminal. Catches Ctrl-C then, or if the job has something to finish.
+/// Starts the line if there is a terminal. Catches signals then, or if the job has something to finish.
 pub fn start(has_loose_ends: bool) -> Result<()> {
     let is_terminal = io::stderr().is_terminal();
     if is_terminal && !console::is_dumb() {
         let style = ProgressStyle::with_template("{spinner} {elapsed} problem {prefix}: {wide_msg}")?;
         let line = LINE.get_or_init(|| ProgressBar::hidden().with_style(style));
-        thread::spawn(|| {
+        thread::Builder::new().spawn(|| {
             thread::sleep(QUIET);
             line.set_draw_target(ProgressDrawTarget::term_like_with_hz(
                 Box::new(Margined(Term::buffered_stderr())),
                 20,
             ));
             line.enable_steady_tick(TICK);
-        });
+        })?;
     }
     if is_terminal || has_loose_ends {
-        let cancel = CTRL_C.get_or_init(Cancel::new);
-        ctrlc::set_handler(|| {
-            cancel.cancel();
-            // On its own thread, because it waits for any write that is blocked.
-            thread::spawn(finish);
-            thread::sleep(GRACE);
-            std::process::exit(Status::Interrupted as i32);
-        })?;
+        signals::catch()?;
     }
     Ok(())
 }
@@ -57,17 +47,13 @@ pub fn finish() {
     LINE.get().inspect(|line| line.finish_and_clear());
 }
 
-pub fn interrupted() -> bool {
-    CTRL_C.get().is_some_and(Cancel::is_cancelled)
-}
-
 pub fn announce(problem: usize) {
     LINE.get().inspect(|line| line.set_prefix(problem.to_string()));
 }
 
-/// `solver`, reporting to the line and stopped by Ctrl-C.
+/// `solver`, reporting to the line and stopped by a signal.
 pub fn attach(mut solver: Solver) -> Solver {
-    if let Some(cancel) = CTRL_C.get() {
+    if let Some(cancel) = signals::cancel() {
         solver = solver.cancel_with(cancel);
     }
     match LINE.get() {
@@ -94,8 +80,10 @@ pub fn emit(write: impl FnOnce(&mut BufWriter<StdoutLock>) -> io::Result<()>) ->
 }
 
 /// A line on standard error, for when standard output is meant for another program.
-pub fn remark(text: impl Display) -> io::Result<()> {
-    clear_of_the_line(|| writeln!(io::stderr(), "{text}"))
+///
+/// A failure to write it has nowhere to go, and must not replace the exit code that the run has earned.
+pub fn remark(text: impl Display) {
+    drop(clear_of_the_line(|| writeln!(io::stderr(), "{text}")));
 }
 
 fn clear_of_the_line<T>(write: impl FnOnce() -> T) -> T {
