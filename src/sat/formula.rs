@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::Literal;
-use crate::circuit::Clauses;
+use super::clauses::Clauses;
 
 /// No clause has a variable past `variables`.
 #[derive(Clone, Debug, Default)]

@@ -1,0 +1,17 @@
+//! What every stage needs: errors, stops, progress, limits and the one memory account.
+
+pub(crate) mod error;
+pub(crate) mod hash;
+mod interrupt;
+pub mod limits;
+mod memory;
+mod meter;
+mod progress;
+pub(crate) mod stack;
+
+pub use interrupt::{Cancel, Interrupt};
+pub(crate) use interrupt::{Interrupted, Pulse};
+pub(crate) use memory::Account;
+pub(crate) use meter::{Halt, Meter};
+pub(crate) use progress::Observer;
+pub use progress::{Phase, Progress};

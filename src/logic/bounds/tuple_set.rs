@@ -1,0 +1,155 @@
+//! Immutable sets of tuples.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use super::{IntoTuple, Rows, Tuple, Universe};
+use crate::control::error::{Error, Result};
+use crate::control::limits::{MAX_ARITY, MAX_SET_ENTRIES};
+use crate::logic::atom::Key;
+
+/// Tuples of one arity over one [`Universe`], which makes them. Clones are cheap.
+#[derive(Clone, PartialEq, Eq)]
+pub struct TupleSet {
+    universe: Universe,
+    rows: Arc<Rows>,
+}
+
+/// Fails unless a set of this shape is within the limits. `None` is a length that overflowed.
+pub(super) fn check_size(arity: usize, len: Option<usize>) -> Result<()> {
+    let what = || format!("a tuple set of arity {arity}");
+    if arity == 0 {
+        Err(Error::TupleArity { what: "a tuple set".into(), found: 0, expected: 1 })
+    } else if arity > MAX_ARITY {
+        Err(Error::TooLarge { what: what(), limit: MAX_ARITY, unit: "columns" })
+    } else if len.is_none_or(|len| len.saturating_mul(arity) > MAX_SET_ENTRIES) {
+        Err(Error::TooLarge { what: what(), limit: MAX_SET_ENTRIES / arity, unit: "tuples" })
+    } else {
+        Ok(())
+    }
+}
+
+impl TupleSet {
+    pub(crate) fn new(universe: &Universe, rows: Rows) -> Self {
+        Self { universe: universe.clone(), rows: Arc::new(rows) }
+    }
+
+    /// The universe that the atoms belong to.
+    pub fn universe(&self) -> &Universe {
+        &self.universe
+    }
+
+    /// The number of columns.
+    pub fn arity(&self) -> usize {
+        self.rows.arity()
+    }
+
+    /// The number of tuples.
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// Whether there are no tuples.
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// The tuples, in the universe's order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Tuple> {
+        self.rows.iter().map(|row| Tuple::new(&self.universe, row))
+    }
+
+    /// The first key of each tuple, where it has type `K`: for a unary set, its keys.
+    pub fn keys<K: Key>(&self) -> impl Iterator<Item = &K> {
+        self.rows.iter().filter_map(|row| self.universe.atom(row[0]).key())
+    }
+
+    /// The first and last keys of each tuple, where they have these types: for a binary set, its pairs.
+    pub fn pairs<A: Key, B: Key>(&self) -> impl Iterator<Item = (&A, &B)> {
+        let atom = |id| self.universe.atom(id);
+        self.rows.iter().filter_map(move |row| atom(row[0]).key().zip(atom(row[row.len() - 1]).key()))
+    }
+
+    /// Whether the tuple with these keys is in the set.
+    pub fn contains(&self, keys: impl IntoTuple) -> bool {
+        self.universe.tuple(keys).is_ok_and(|tuple| self.rows.contains(tuple.row()))
+    }
+
+    /// Whether `other` is of the same universe and holds every tuple of this.
+    pub fn is_subset(&self, other: &Self) -> bool {
+        self.difference(other).is_ok_and(|outside| outside.is_empty())
+    }
+
+    /// The tuples in either.
+    pub fn union(&self, other: &Self) -> Result<Self> {
+        self.combine(other, |left, right| left || right)
+    }
+
+    /// The tuples in both.
+    pub fn intersection(&self, other: &Self) -> Result<Self> {
+        self.combine(other, |left, right| left && right)
+    }
+
+    /// The tuples in this and not in `other`.
+    pub fn difference(&self, other: &Self) -> Result<Self> {
+        self.combine(other, |left, right| left && !right)
+    }
+
+    /// Every tuple of this followed by every tuple of `other`.
+    pub fn product(&self, other: &Self) -> Result<Self> {
+        self.universe.expect_same(&other.universe, || "the second tuple set".into())?;
+        check_size(self.arity() + other.arity(), self.len().checked_mul(other.len()))?;
+        Ok(Self::new(&self.universe, self.rows.product(&other.rows)))
+    }
+
+    /// The tuples that `keep` accepts.
+    pub fn filter(&self, mut keep: impl FnMut(&Tuple) -> bool) -> Self {
+        Self::new(&self.universe, self.rows.filter(|row| keep(&Tuple::new(&self.universe, row))))
+    }
+
+    pub(crate) fn rows(&self) -> &Rows {
+        &self.rows
+    }
+
+    /// Fails unless this set, described by `what`, has this universe and arity.
+    pub(crate) fn expect_shape(&self, universe: &Universe, arity: usize, what: impl Fn() -> String) -> Result<()> {
+        universe.expect_same(&self.universe, &what)?;
+        if self.arity() == arity {
+            Ok(())
+        } else {
+            Err(Error::TupleArity { what: what(), found: self.arity(), expected: arity })
+        }
+    }
+
+    fn combine(&self, other: &Self, keep: impl Fn(bool, bool) -> bool) -> Result<Self> {
+        other.expect_shape(&self.universe, self.arity(), || "the second tuple set".into())?;
+        let rows = self.rows.combine(&other.rows, keep);
+        check_size(rows.arity(), Some(rows.len()))?;
+        Ok(Self::new(&self.universe, rows))
+    }
+}
+
+impl From<&TupleSet> for TupleSet {
+    fn from(borrowed: &TupleSet) -> Self {
+        borrowed.clone()
+    }
+}
+
+impl Hash for TupleSet {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.rows.hash(state);
+    }
+}
+
+impl fmt::Display for TupleSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, f)
+    }
+}
+
+impl fmt::Debug for TupleSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.iter()).finish()
+    }
+}

@@ -1,0 +1,160 @@
+//! The finite, ordered set of atoms that a problem is about.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::tuple_set::check_size;
+use super::{AtomId, IntoTuple, Row, Rows, Tuple, TupleSet};
+use crate::control::error::{Error, Result};
+use crate::control::hash::IndexSet;
+use crate::control::limits::MAX_ATOMS;
+use crate::logic::atom::{Atom, Key};
+
+/// The atoms of a problem, in order. Clones are cheap and are the same universe.
+///
+/// To mix key types, wrap each key with [`Atom::new`].
+#[derive(Clone)]
+pub struct Universe(Arc<IndexSet<Atom>>);
+
+impl Universe {
+    /// A universe with one atom for each key. Keys must differ.
+    pub fn new(keys: impl IntoIterator<Item = impl Key>) -> Result<Self> {
+        let too_many = || Error::TooLarge { what: "the universe".into(), limit: MAX_ATOMS, unit: "atoms" };
+        let keys = keys.into_iter();
+        if keys.size_hint().0 > MAX_ATOMS {
+            return Err(too_many());
+        }
+        let mut atoms = IndexSet::default();
+        for key in keys {
+            if let (index, false) = atoms.insert_full(Atom::new(key)) {
+                return Err(Error::DuplicateAtom { atom: atoms[index].to_string() });
+            }
+            if atoms.len() > MAX_ATOMS {
+                return Err(too_many());
+            }
+        }
+        Ok(Self(Arc::new(atoms)))
+    }
+
+    /// The number of atoms.
+    pub fn size(&self) -> usize {
+        self.0.len()
+    }
+
+    /// The atoms, in order.
+    pub fn atoms(&self) -> impl ExactSizeIterator<Item = &Atom> {
+        self.0.iter()
+    }
+
+    /// The position of the atom with this key.
+    pub fn index_of(&self, key: impl Key) -> Option<usize> {
+        self.0.get_index_of(&Atom::new(key))
+    }
+
+    /// The tuple with these keys: `("a", 1)`, `["a", "b"]` or a `Vec`.
+    pub fn tuple(&self, keys: impl IntoTuple) -> Result<Tuple> {
+        let atoms = keys.into_atoms().map(|atom| self.id(&atom)).collect::<Result<Row>>()?;
+        check_size(atoms.len(), Some(1))?;
+        Ok(Tuple::new(self, &atoms))
+    }
+
+    /// The unary set of the atoms with these keys.
+    pub fn set(&self, keys: impl IntoIterator<Item = impl Key>) -> Result<TupleSet> {
+        self.tuples(1, keys.into_iter().map(|key| [key]))
+    }
+
+    /// The binary set of these pairs of keys.
+    pub fn pairs(&self, pairs: impl IntoIterator<Item = (impl Key, impl Key)>) -> Result<TupleSet> {
+        self.tuples(2, pairs)
+    }
+
+    /// The set of these tuples, each of this arity.
+    pub fn tuples(&self, arity: usize, tuples: impl IntoIterator<Item = impl IntoTuple>) -> Result<TupleSet> {
+        self.collect(arity, tuples.into_iter().map(|keys| keys.into_atoms().map(|atom| self.id(&atom))))
+    }
+
+    /// The set of these tuples, each given by the positions of its atoms.
+    pub fn tuples_by_index(
+        &self,
+        arity: usize,
+        tuples: impl IntoIterator<Item = impl IntoIterator<Item = usize>>,
+    ) -> Result<TupleSet> {
+        self.collect(arity, tuples.into_iter().map(|indices| indices.into_iter().map(|index| self.id_at(index))))
+    }
+
+    /// The unary set of the atoms at these positions.
+    pub fn range(&self, positions: Range<usize>) -> Result<TupleSet> {
+        self.tuples_by_index(1, positions.map(|index| [index]))
+    }
+
+    /// The empty set of this arity.
+    pub fn none(&self, arity: usize) -> Result<TupleSet> {
+        check_size(arity, Some(0))?;
+        Ok(TupleSet::new(self, Rows::new(arity)))
+    }
+
+    /// Every tuple of this arity.
+    pub fn all(&self, arity: usize) -> Result<TupleSet> {
+        check_size(arity, u32::try_from(arity).ok().and_then(|arity| self.size().checked_pow(arity)))?;
+        let atoms = self.range(0..self.size())?;
+        (1..arity).try_fold(atoms.clone(), |tuples, _| tuples.product(&atoms))
+    }
+
+    pub(crate) fn ids(&self) -> impl ExactSizeIterator<Item = AtomId> + use<> {
+        (0..self.size()).map(AtomId::new)
+    }
+
+    pub(crate) fn atom(&self, id: AtomId) -> &Atom {
+        &self.0[id.index()]
+    }
+
+    pub(crate) fn id(&self, atom: &Atom) -> Result<AtomId> {
+        let unknown = || Error::UnknownAtom { atom: atom.to_string(), key_type: atom.key_type() };
+        self.0.get_index_of(atom).map(AtomId::new).ok_or_else(unknown)
+    }
+
+    /// Fails unless `other`, the universe of `what`, is this one.
+    pub(crate) fn expect_same(&self, other: &Self, what: impl FnOnce() -> String) -> Result<()> {
+        if self == other { Ok(()) } else { Err(Error::ForeignUniverse { what: what() }) }
+    }
+
+    fn id_at(&self, index: usize) -> Result<AtomId> {
+        if index < self.size() { Ok(AtomId::new(index)) } else { Err(Error::AtomIndex { index, size: self.size() }) }
+    }
+
+    fn collect(
+        &self,
+        arity: usize,
+        tuples: impl Iterator<Item = impl Iterator<Item = Result<AtomId>>>,
+    ) -> Result<TupleSet> {
+        check_size(arity, Some(0))?;
+        let mut atoms = Vec::new();
+        for (index, tuple) in tuples.enumerate() {
+            check_size(arity, Some(index + 1))?;
+            for atom in tuple {
+                atoms.push(atom?);
+            }
+            let found = atoms.len() - index * arity;
+            if found != arity {
+                return Err(Error::TupleArity { what: format!("the tuple at index {index}"), found, expected: arity });
+            }
+        }
+        Ok(TupleSet::new(self, Rows::from_unsorted(arity, &atoms)))
+    }
+}
+
+/// Identity: two universes made from the same keys are still two.
+impl PartialEq for Universe {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Universe {}
+
+impl fmt::Debug for Universe {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.atoms()).finish()
+    }
+}

@@ -1,0 +1,158 @@
+//! Numbers the subterms, finds every mistake, and decides which values are worth keeping.
+//!
+//! Invariant: a node that is not kept has one user, and depends on every variable that the user
+//! does. So it is computed no more often than its own free variables take new values.
+
+use std::ops::Index;
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use crate::control::error::{Error, Result};
+use crate::control::hash::HashMap;
+use crate::control::limits::MAX_FREE_VARIABLES;
+use crate::logic::bounds::Instance;
+use crate::logic::syntax::{Op, Relation, Sort, Term};
+
+/// A position in a plan. A variable goes by the position of its leaf.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct NodeId(u32);
+
+impl NodeId {
+    pub(super) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+pub(super) struct Node<'t> {
+    pub(super) term: &'t Term,
+    pub(super) operands: SmallVec<[NodeId; 4]>,
+    /// Ascending.
+    pub(super) free: Rc<[NodeId]>,
+    /// Whether the value may be asked for again under the same values of `free`.
+    pub(super) kept: bool,
+    used: bool,
+}
+
+impl Node<'_> {
+    pub(super) fn depends_on(&self, variable: NodeId) -> bool {
+        self.free.binary_search(&variable).is_ok()
+    }
+
+    /// The variable that this node binds in its operand at `position`.
+    fn binds_in(&self, position: usize) -> Option<NodeId> {
+        (matches!(self.term.op(), Op::Bind(_)) && position == 2).then(|| self.operands[0])
+    }
+}
+
+/// Operands come before their users, and the root is last.
+pub(super) struct Plan<'t> {
+    nodes: Vec<Node<'t>>,
+}
+
+impl<'t> Index<NodeId> for Plan<'t> {
+    type Output = Node<'t>;
+    fn index(&self, id: NodeId) -> &Node<'t> {
+        &self.nodes[id.index()]
+    }
+}
+
+impl<'t> Plan<'t> {
+    pub(super) fn new(root: &'t Term, instance: &Instance, is_bound: impl Fn(&Term) -> bool) -> Result<Self> {
+        root.validate()?;
+        let subterms = root.subterms();
+        let mut plan = Self { nodes: Vec::with_capacity(subterms.len()) };
+        let mut ids = HashMap::with_capacity_and_hasher(subterms.len(), Default::default());
+        let closed = Rc::from([]);
+        for term in subterms {
+            ids.insert(term, NodeId(plan.len() as u32));
+            plan.push(term, term.operands().iter().map(|operand| ids[operand]).collect(), &closed)?;
+        }
+        for (index, Node { term, .. }) in plan.nodes.iter().enumerate() {
+            match term.op() {
+                Op::Temporal(_) => return Err(Error::Temporal { within: term.excerpt() }),
+                Op::Atoms(atoms) => atoms.iter().try_for_each(|atom| instance.universe().id(atom).map(drop))?,
+                _ if Relation::of(term).is_some_and(|relation| instance.tuples(&relation).is_err()) => {
+                    let within = plan.formula_around(NodeId(index as u32)).excerpt();
+                    return Err(Error::UnboundRelation { relation: term.to_string(), within });
+                }
+                _ => {}
+            }
+        }
+        match plan[plan.root()].free.iter().find(|&&variable| !is_bound(plan[variable].term)) {
+            Some(&variable) => Err(Error::EscapedVariable {
+                variable: plan[variable].term.to_string(),
+                within: plan.formula_leaking(variable).excerpt(),
+            }),
+            None => Ok(plan),
+        }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub(super) fn root(&self) -> NodeId {
+        NodeId(self.len() as u32 - 1)
+    }
+
+    fn push(&mut self, term: &'t Term, operands: SmallVec<[NodeId; 4]>, closed: &Rc<[NodeId]>) -> Result<()> {
+        let free = match term.op() {
+            Op::Variable { .. } => Rc::from([NodeId(self.len() as u32)]),
+            Op::Bind(_) => {
+                let outer = self[operands[2]].free.iter().copied().filter(|&variable| variable != operands[0]);
+                union([&self[operands[1]].free, &outer.collect()].into_iter(), closed)
+            }
+            _ => union(operands.iter().map(|&operand| &self[operand].free), closed),
+        };
+        if free.len() > MAX_FREE_VARIABLES {
+            return Err(Error::TooLarge { what: term.excerpt(), limit: MAX_FREE_VARIABLES, unit: "free variables" });
+        }
+        let node = Node { term, operands, free, kept: false, used: false };
+        for (position, id) in node.operands.iter().enumerate() {
+            let operand = &mut self.nodes[id.index()];
+            let repeats = match node.binds_in(position) {
+                Some(variable) => !operand.depends_on(variable) || operand.free.len() <= node.free.len(),
+                None => operand.free.len() < node.free.len(),
+            };
+            operand.kept |= operand.used || repeats;
+            operand.used = true;
+        }
+        self.nodes.push(node);
+        Ok(())
+    }
+
+    /// The first formula that holds `inner`, or else the root.
+    fn formula_around(&self, mut inner: NodeId) -> &Term {
+        for (index, node) in self.nodes.iter().enumerate() {
+            if self[inner].term.sort() != Sort::Formula && node.operands.contains(&inner) {
+                inner = NodeId(index as u32);
+            }
+        }
+        self[inner].term
+    }
+
+    /// An innermost formula in which `variable` is used outside every declaration, or else the root.
+    fn formula_leaking(&self, variable: NodeId) -> &Term {
+        let path = std::iter::successors(Some(&self[self.root()]), |node| {
+            let declared = usize::from(matches!(node.term.op(), Op::Bind(_)));
+            // A domain comes before its body, so a body is entered only if the leak is there.
+            node.operands[declared..].iter().map(|&id| &self[id]).find(|operand| operand.depends_on(variable))
+        });
+        path.filter(|node| node.term.sort() == Sort::Formula).last().unwrap_or(&self[self.root()]).term
+    }
+}
+
+/// Shares the largest set where that holds the rest, as it nearly always does.
+fn union<'a>(sets: impl Iterator<Item = &'a Rc<[NodeId]>> + Clone, empty: &'a Rc<[NodeId]>) -> Rc<[NodeId]> {
+    let largest = sets.clone().max_by_key(|set| set.len()).unwrap_or(empty);
+    let others = sets.filter(|set| !Rc::ptr_eq(set, largest)).flat_map(|set| set.iter().copied());
+    let mut all: Vec<NodeId> = others.filter(|variable| largest.binary_search(variable).is_err()).collect();
+    if all.is_empty() {
+        return largest.clone();
+    }
+    all.extend_from_slice(largest);
+    all.sort();
+    all.dedup();
+    all.into()
+}

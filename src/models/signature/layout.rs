@@ -1,0 +1,181 @@
+//! Deals atoms out to the sets, and states what of the hierarchy the resulting bounds leave open.
+//!
+//! A set of exact size gets atoms of its own, and so do extensions that fill an abstract parent
+//! even when all are full. The rest share their parent's spare atoms. Invariant: every structure
+//! that the declarations allow has an instance, and a symmetry of the bounds relates any two
+//! instances of one structure.
+
+use std::ops::Range;
+
+use super::scope::Extent;
+use super::sets::{Forest, Place};
+use super::sizes::{Size, sizes};
+use super::{Error, Result, Scope};
+use crate::control::limits::MAX_ATOMS;
+use crate::logic::atom::Atom;
+use crate::logic::bounds::{Bounds, Universe};
+use crate::logic::syntax::{Expr, Formula, Relation};
+
+/// Positions in the universe.
+#[derive(Clone, Default)]
+struct Share {
+    sure: Range<usize>,
+    possible: Range<usize>,
+    /// Whether no set but its ancestors and descendants may hold the possible atoms.
+    is_private: bool,
+}
+
+pub(super) struct Layout<'f> {
+    forest: &'f Forest,
+    sizes: Vec<Size>,
+    /// Empty for subsets.
+    shares: Vec<Share>,
+    /// The atoms of all sets.
+    atoms: usize,
+}
+
+/// Cuts `length` positions off the front of `range`.
+fn take(range: &mut Range<usize>, length: usize) -> Range<usize> {
+    range.start += length;
+    range.start - length..range.start
+}
+
+impl<'f> Layout<'f> {
+    pub(super) fn new(forest: &'f Forest, scope: &Scope) -> Result<Self> {
+        let sizes = sizes(forest, scope)?;
+        let (mut shares, mut unused) = (vec![Share::default(); sizes.len()], 0..MAX_ATOMS);
+        for (set, node) in forest.nodes.values().enumerate() {
+            let size = sizes[set];
+            if matches!(node.place, Place::Top) {
+                if size.most > unused.len() {
+                    let what = format!("the scope of `{}`", forest.relation(set));
+                    return Err(crate::Error::TooLarge { what, limit: MAX_ATOMS, unit: "atoms" }.into());
+                }
+                let mut possible = take(&mut unused, size.most);
+                shares[set] = Share { sure: take(&mut possible, size.sure), possible, is_private: true };
+            }
+            let Share { mut sure, possible, is_private } = shares[set].clone();
+            let (mut spare, is_private) =
+                if size.is_exact() { (sure.start + size.below.sure..sure.end, true) } else { (possible, is_private) };
+            let is_divided = is_private && node.is_covered() && size.below.most == size.most;
+            for &extension in &node.extensions {
+                let size = sizes[extension];
+                let possible = match () {
+                    () if is_divided => take(&mut spare, size.most - size.sure),
+                    () if size.most == size.sure => 0..0,
+                    () => spare.clone(),
+                };
+                shares[extension] = Share { sure: take(&mut sure, size.sure), possible, is_private: is_divided };
+            }
+        }
+        Ok(Self { forest, sizes, shares, atoms: unused.start })
+    }
+
+    /// The universe, the bounds of the sets, and the integers.
+    pub(super) fn bounds(&self, scope: &Scope) -> Result<Bounds> {
+        let integers = || scope.integers.clone().into_iter().flatten();
+        let universe = Universe::new(self.atoms(scope)?.into_iter().chain(integers().map(Atom::new)))?;
+        let mut bounds = Bounds::new(&universe);
+        for (((set, node), share), size) in self.forest.nodes.iter().zip(&self.shares).zip(&self.sizes) {
+            let sure = universe.range(share.sure.clone())?;
+            let mut upper = sure.union(&universe.range(share.possible.clone())?)?;
+            if let Place::Subset(parents) = &node.place {
+                for &parent in parents.iter().filter(|_| size.most > 0) {
+                    upper = upper.union(&bounds.relations[parent].upper)?;
+                }
+                if size.least > upper.len() {
+                    return Err(Error::Size { set: set.to_string(), least: size.least, most: upper.len() });
+                }
+            }
+            bounds.between(set, sure, upper)?;
+        }
+        for value in integers() {
+            bounds.tie_integer(value, value)?;
+        }
+        Ok(bounds)
+    }
+
+    /// Each atom is named after the lowest set that it is reserved for, unless the scope names it.
+    fn atoms(&self, scope: &Scope) -> Result<Vec<Atom>> {
+        let mut owners = vec![0; self.atoms];
+        // For each set, itself or the ancestor whose atoms the scope names.
+        let mut namers: Vec<Option<(usize, &[Atom])>> = Vec::new();
+        for (set, ((relation, node), share)) in self.forest.nodes.iter().zip(&self.shares).enumerate() {
+            let inherited = if let Place::Extends(parent) = node.place { namers[parent] } else { None };
+            let refuse = |parent| Error::NamedAtoms {
+                set: relation.to_string(),
+                parent: self.forest.relation(parent).to_string(),
+            };
+            namers.push(match (scope.sets.get(relation), &node.place, inherited) {
+                (Some(Extent::Atoms(_)), Place::Subset(parents), _) => return Err(refuse(parents[0])),
+                (Some(Extent::Atoms(_)), _, Some((ancestor, _))) => return Err(refuse(ancestor)),
+                (Some(Extent::Atoms(keys)), ..) => Some((set, keys)),
+                _ => inherited,
+            });
+            owners[share.sure.clone()].fill(set);
+            if share.is_private {
+                owners[share.possible.clone()].fill(set);
+            }
+        }
+        let mut counts = vec![0; self.sizes.len()];
+        let atom = |(position, set): (usize, usize)| {
+            let name = self.forest.relation(set).name();
+            counts[set] += 1;
+            match namers[set] {
+                Some((namer, keys)) => keys[position - self.shares[namer].sure.start].clone(),
+                None if self.forest.nodes[set].multiplicity == crate::Multiplicity::One => Atom::new(name.to_owned()),
+                None => Atom::new(format!("{name}${}", counts[set] - 1)),
+            }
+        };
+        Ok(owners.into_iter().enumerate().map(atom).collect())
+    }
+
+    /// For each set, what its declaration and its scope demand beyond `bounds`.
+    pub(super) fn constraints(&self, bounds: &Bounds) -> impl Iterator<Item = (&'f Relation, Vec<Formula>)> {
+        self.forest
+            .nodes
+            .keys()
+            .enumerate()
+            .map(move |(position, set)| (set, [self.hierarchy(position, bounds), self.size(position, bounds)].concat()))
+    }
+
+    fn hierarchy(&self, set: usize, bounds: &Bounds) -> Vec<Formula> {
+        let (forest, node) = (self.forest, &self.forest.nodes[set]);
+        let parents = match &node.place {
+            Place::Top => &[][..],
+            Place::Extends(parent) => std::slice::from_ref(parent),
+            Place::Subset(parents) => parents,
+        };
+        let covers = [parents, if node.is_covered() { &node.extensions } else { &[] }];
+        let is_implied = |wholes: &[usize]| {
+            let upper = &bounds.relations[set].upper;
+            wholes.iter().any(|&whole| upper.is_subset(&bounds.relations[whole].lower))
+        };
+        let is_filled = node.is_covered() && self.sizes[set].below.sure == self.sizes[set].most;
+        let needed =
+            covers[..if is_filled { 1 } else { 2 }].iter().filter(|sets| !sets.is_empty() && !is_implied(sets));
+        let mut constraints = Vec::from_iter(needed.map(|wholes| forest.relation(set).is_in(forest.union(wholes))));
+
+        let is_sharing = |&&extension: &&usize| {
+            let share = &self.shares[extension];
+            !share.is_private && !share.possible.is_empty()
+        };
+        let mut earlier: Option<Expr> = None;
+        for extension in node.extensions.iter().filter(is_sharing).map(|&extension| forest.relation(extension)) {
+            constraints.extend(earlier.iter().map(|earlier| extension.intersection(earlier).no()));
+            earlier = Some(earlier.map_or(extension.into(), |earlier| earlier + extension));
+        }
+        constraints
+    }
+
+    fn size(&self, set: usize, bounds: &Bounds) -> Vec<Formula> {
+        let (relation, bound) = (self.forest.relation(set), &bounds.relations[set]);
+        let Size { least, most, below, .. } = self.sizes[set];
+        let at_least = (least > bound.lower.len().max(below.least))
+            .then(|| if least == 1 { relation.some() } else { relation.count().ge(least) });
+        let follows = self.forest.nodes[set].is_covered() && most == below.most;
+        let at_most = (most < bound.upper.len() && !follows)
+            .then(|| if most == 1 { relation.lone() } else { relation.count().le(most) });
+        at_least.into_iter().chain(at_most).collect()
+    }
+}

@@ -1,0 +1,54 @@
+//! Runs and checks a model at one scope, or at one scope after another.
+
+use super::{Model, Problem, Result, Scope};
+use crate::engine::Outcome;
+use crate::logic::syntax::Formula;
+
+/// Where a search through growing scopes ended.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Growth {
+    /// The first outcome that is not [`Outcome::Unsat`], or that one if there is no other.
+    pub outcome: Outcome,
+    /// The scope of that outcome. All scopes before it have no instance.
+    pub scope: Scope,
+}
+
+impl Model {
+    /// Looks for an instance in which `goal` holds.
+    pub fn run(&self, goal: impl Into<Formula>, scope: impl Into<Scope>) -> Result<Outcome> {
+        self.problem(scope)?.run(goal)
+    }
+
+    /// Looks for an instance in which `claim` fails. [`Outcome::Unsat`] means that it holds at this scope.
+    pub fn check(&self, claim: impl Into<Formula>, scope: impl Into<Scope>) -> Result<Outcome> {
+        self.problem(scope)?.check(claim)
+    }
+
+    /// Runs at each of `scopes`, such as `1..=6` or [`Scope::growing`], until one has an instance.
+    ///
+    /// The solver's timeout covers them all.
+    pub fn run_growing(
+        &self,
+        goal: impl Into<Formula>,
+        scopes: impl IntoIterator<Item = impl Into<Scope>>,
+    ) -> Result<Growth> {
+        let (goal, solver, mut last) = (goal.into(), self.solver.started(), None);
+        for scope in scopes.into_iter().map(Into::into) {
+            let outcome = Problem { solver: solver.clone(), ..self.problem(&scope)? }.run(&goal)?;
+            if !last.insert(Growth { outcome, scope }).outcome.is_unsat() {
+                break;
+            }
+        }
+        Ok(last.ok_or_else(|| crate::Error::Usage("there is no scope to search".into()))?)
+    }
+
+    /// Checks at each of `scopes`, until one has a counterexample.
+    pub fn check_growing(
+        &self,
+        claim: impl Into<Formula>,
+        scopes: impl IntoIterator<Item = impl Into<Scope>>,
+    ) -> Result<Growth> {
+        self.run_growing(!claim.into(), scopes)
+    }
+}

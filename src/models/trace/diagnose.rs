@@ -1,0 +1,49 @@
+//! Says which constraints of a temporal formula leave it no trace.
+//!
+//! A lasso can be drawn with more states, so what conflicts at the greatest length does so at all.
+
+use super::copies::Copies;
+use super::unroll::Unrolling;
+use super::{TraceBounds, rules};
+use crate::control::error::{Error, Result};
+use crate::control::hash::IndexMap;
+use crate::engine::Solver;
+use crate::logic::syntax::Formula;
+use crate::questions::cores::{Core, CoreOptions, Diagnosis};
+
+impl Solver {
+    /// Some of the [constraints](Formula::constraints) of `formula` that no trace within `bounds`
+    /// satisfies together, or `None` if the formula has a trace.
+    ///
+    /// It works at the greatest length only. A stop before the conflict is proved is an
+    /// [`Error::Stopped`], and a later one gives the core so far. Bounds cannot be blamed.
+    pub fn trace_core(
+        &self,
+        formula: impl Into<Formula>,
+        bounds: &TraceBounds,
+        options: CoreOptions,
+    ) -> Result<Option<Core>> {
+        if options != options.bounds(false) {
+            return Err(Error::Usage("the core of a temporal formula cannot name bounds".into()));
+        }
+        let (solver, formula, length) = (self.started(), formula.into(), *bounds.lengths.end());
+        rules::check(&formula, &bounds.bounds, &solver)?;
+        let mut copies = Copies::new(bounds)?;
+        copies.reach(length, &solver)?;
+        let unrolling = Unrolling::new(&formula, &copies, length, &solver)?;
+        // A label keeps the parts of one constraint together.
+        let unrolled = |constraint: Formula| (unrolling.in_state(&constraint, 0).labelled(""), constraint);
+        let originals: IndexMap<Formula, Formula> = formula.constraints().into_iter().map(unrolled).collect();
+
+        let mut search = solver.search(&copies.bounds);
+        search.add(unrolling.closes())?;
+        match search.diagnose(Formula::all(originals.keys()), options)? {
+            Diagnosis::Sat(_) => Ok(None),
+            Diagnosis::Stopped(reason) => Err(reason.into()),
+            Diagnosis::Unsat(mut core) => {
+                core.constraints.iter_mut().for_each(|constraint| *constraint = originals[&*constraint].clone());
+                Ok(Some(core))
+            }
+        }
+    }
+}

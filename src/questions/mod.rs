@@ -1,0 +1,8 @@
+//! What can be asked of a problem. Every question reaches the SAT solver through the engine.
+
+pub(crate) mod classes;
+pub(crate) mod cores;
+pub(crate) mod decompose;
+pub(crate) mod explore;
+pub(crate) mod higher_order;
+pub(crate) mod solve;

@@ -1,0 +1,195 @@
+//! Quantifiers: expanded over their domains, or replaced by witnesses.
+//!
+//! A witness is a fresh matrix of inputs, made each time that a positive existential is met, so one
+//! under a universal gets its own for each binding. That is valid in the positive polarity only.
+
+use std::sync::Arc;
+
+use super::formula::Polarity;
+use super::{Grounder, Matrix, slot};
+use crate::control::limits::MAX_ATOMS;
+use crate::logic::bounds::AtomId;
+use crate::logic::syntax::Multiplicity;
+use crate::translate::circuit::{Built, Lit};
+use crate::translate::lower::{Ref, VarId};
+use crate::translate::technique::Technique;
+
+/// A body of more nodes than this is grounded once, over a witness. A smaller one is little more
+/// than a look-up or two, which a witness would only turn into multiplexers.
+const LARGE_BODY: u32 = 16;
+/// An existential may always have this many witnesses under other witnesses.
+const FEW_COPIES: usize = 64;
+
+#[derive(Clone)]
+pub(super) struct Binding {
+    value: Arc<Matrix>,
+    /// Equal for two bindings only if their values are.
+    pub(super) identity: u64,
+    /// Whether this is a witness that no expanded quantifier has a say in.
+    outermost: bool,
+    /// The tuples of the variable's domain.
+    choices: usize,
+}
+
+/// The value of an existential that stands under no expanded quantifier.
+pub(crate) struct Witness {
+    pub(crate) existential: Ref,
+    pub(crate) variable: VarId,
+    pub(crate) value: Arc<Matrix>,
+    /// True if this value makes the existential hold.
+    pub(crate) condition: Lit,
+    /// How many of the next witnesses stand inside this one, and so need its condition too.
+    pub(crate) inner: usize,
+}
+
+impl Grounder<'_> {
+    #[inline]
+    pub(super) fn value_of(&self, variable: VarId) -> Arc<Matrix> {
+        self.state.bindings[variable.index()].as_ref().expect("lowering refuses free variables").value.clone()
+    }
+
+    /// Binds `variable` to each tuple of `domain` in turn, and gives `work` the tuple and its literal.
+    #[inline]
+    pub(super) fn for_each_tuple(
+        &mut self,
+        variable: VarId,
+        domain: &Matrix,
+        mut work: impl FnMut(&mut Self, &[AtomId], Lit) -> Built,
+    ) -> Built {
+        let outer = slot(&mut self.state.bindings, variable.index()).take();
+        for (row, lit) in domain.iter() {
+            let value = if let [atom] = *row { self.singleton(atom) } else { Arc::new(Matrix::single(row)) };
+            self.bind(variable, value, domain.len(), false);
+            work(self, row, lit)?;
+        }
+        self.state.bindings[variable.index()] = outer;
+        Ok(())
+    }
+
+    #[inline]
+    fn bind(&mut self, variable: VarId, value: Arc<Matrix>, choices: usize, outermost: bool) -> Option<Binding> {
+        self.state.values_bound += 1;
+        // An outermost witness gets an identity of its own, as what is grounded under it differs.
+        let atom = value.as_atom().filter(|_| !outermost);
+        let identity = atom.map_or(MAX_ATOMS as u64 + self.state.values_bound, |atom| atom.index() as u64);
+        slot(&mut self.state.bindings, variable.index()).replace(Binding { value, identity, outermost, choices })
+    }
+
+    pub(super) fn universal(&mut self, formula: Ref, variable: VarId, polarity: Polarity) -> Built {
+        let (domain, body) = (self.matrix(self.arena[formula].operands[0])?, self.arena[formula].operands[1]);
+        if !self.arena[body].uses(variable) {
+            let some = self.circuit.or(domain.lits.iter().copied());
+            return self.unless(&[!some], |this| this.require(body, polarity));
+        }
+        self.for_each_tuple(variable, &domain, |this, _, present| match polarity {
+            _ if this.is_refuted() => Ok(()),
+            Polarity::Positive => this.unless(&[!present], |this| this.require(body, polarity)),
+            Polarity::Both => this.literal(body, polarity).and_then(|holds| this.emit(&[!present, holds])),
+        })
+    }
+
+    /// `formula` is a negated universal.
+    pub(super) fn existential(&mut self, formula: Ref, variable: VarId, multiplicity: Multiplicity) -> Built {
+        let node = &self.arena[formula];
+        let (domain, body) = (self.matrix(node.operands[0])?, !node.operands[1]);
+        let bindings = &self.state.bindings;
+        let outermost =
+            node.free.iter().all(|free| bindings[free.index()].as_ref().is_some_and(|binding| binding.outermost));
+        if multiplicity == Multiplicity::One
+            && (self.is_overcopied(formula) || !outermost && !self.witness_pays(&domain, body))
+        {
+            let mut cases = Vec::new();
+            self.for_each_tuple(variable, &domain, |this, _, present| {
+                if cases.last() != Some(&Lit::TRUE) {
+                    let holds = this.literal(body, Polarity::Positive)?;
+                    cases.push(this.circuit.and2(present, holds));
+                }
+                Ok(())
+            })?;
+            return self.emit(&cases);
+        }
+
+        if domain.is_empty() && matches!(multiplicity, Multiplicity::One | Multiplicity::Some) {
+            return self.emit(&[]);
+        }
+        let (value, position) = (self.witness(&domain, multiplicity, outermost)?, self.state.witnesses.len());
+        if outermost {
+            self.state.witnesses.push(Witness {
+                existential: formula,
+                variable,
+                value: value.clone(),
+                condition: Lit::TRUE,
+                inner: 0,
+            });
+        }
+        let work = |this: &mut Self| {
+            value.iter().try_for_each(|(row, lit)| this.emit(&[!lit, domain.get(row)]))?;
+            let outer = this.bind(variable, value.clone(), domain.len(), outermost);
+            this.require(body, Polarity::Positive)?;
+            this.state.bindings[variable.index()] = outer;
+            Ok(())
+        };
+        if !outermost || self.is_unconditional() {
+            return work(self);
+        }
+        let holds = self.conjunction(work)?;
+        if let [witness, inner @ ..] = &mut self.state.witnesses[position..] {
+            (witness.condition, witness.inner) = (holds, inner.len());
+        }
+        self.emit(&[holds])
+    }
+
+    /// Counts a copy of `formula` under a witness, and says whether there are more of those than
+    /// values of its free variables. Nothing is shared between witnesses, so copies multiply at each
+    /// level of nesting. Expanding binds atoms instead, for which the cache serves the levels below.
+    fn is_overcopied(&mut self, formula: Ref) -> bool {
+        let bindings = self.arena[formula].free.iter().flat_map(|free| &self.state.bindings[free.index()]);
+        if bindings.clone().all(|binding| binding.value.is_constant()) {
+            return false;
+        }
+        let values = bindings.map(|binding| binding.choices).fold(1, usize::saturating_mul);
+        let copies = self.copies.entry(formula).or_default();
+        *copies += 1;
+        *copies > values.max(FEW_COPIES)
+    }
+
+    /// Whether one copy of `body` over a witness is likely better than a copy for each tuple.
+    fn witness_pays(&mut self, domain: &Matrix, body: Ref) -> bool {
+        domain.len() > 1
+            && self.arena[body].size > LARGE_BODY
+            && self.circuit.switchboard.fire(Technique::NestedWitnesses)
+    }
+
+    /// Fresh inputs with this multiplicity, which is asserted outright: it can always be met.
+    fn witness(&mut self, domain: &Matrix, multiplicity: Multiplicity, outermost: bool) -> Built<Arc<Matrix>> {
+        let at_most_one = matches!(multiplicity, Multiplicity::One | Multiplicity::Lone);
+        let at_least_one = matches!(multiplicity, Multiplicity::One | Multiplicity::Some);
+        let mut confinement =
+            self.state.confinement.as_mut().filter(|_| outermost && at_most_one && domain.arity() == 1);
+        let rows = confinement
+            .as_mut()
+            .map_or_else(|| domain.rows.clone(), |confinement| confinement.candidates(&domain.rows));
+        if rows.len() < domain.len() {
+            self.circuit.switchboard.used.insert(Technique::ConfinedWitnesses);
+        }
+        self.circuit.afford_gates(rows.len())?;
+        let value = if at_least_one && rows.len() == 1 {
+            Matrix::constant(rows)
+        } else {
+            let lits = rows.iter().map(|_| self.circuit.input()).collect();
+            Matrix::new(rows, lits)
+        };
+        if at_most_one {
+            self.circuit.assert_at_most_one(&value.lits)?;
+        }
+        if at_least_one {
+            let some = self.circuit.or(value.lits.iter().copied());
+            self.circuit.assert([some]);
+        }
+        let value = Arc::new(value);
+        if let Some(confinement) = confinement {
+            confinement.order.push(value.clone());
+        }
+        Ok(value)
+    }
+}

@@ -1,0 +1,8 @@
+//! Formulas to an arena, to a circuit, to clauses; and the symmetries of a problem.
+
+pub(crate) mod circuit;
+pub(crate) mod cnf;
+pub(crate) mod ground;
+pub(crate) mod lower;
+pub(crate) mod symmetry;
+pub(crate) mod technique;
