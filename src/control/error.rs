@@ -2,6 +2,8 @@
 
 use std::panic::Location;
 
+pub use super::misuse::{Misuse, ModelMistake};
+
 /// The result of a call that can find a mistake.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -47,8 +49,8 @@ pub enum Error {
     #[error("{what} passes the limit of {limit} {unit}")]
     TooLarge { what: String, limit: usize, unit: &'static str },
     /// A call makes no sense in the current state, or with these arguments.
-    #[error("{0}")]
-    Usage(String),
+    #[error(transparent)]
+    Usage(#[from] Misuse),
     /// A call that has no outcome to return was stopped.
     #[error("stopped: {0}")]
     Stopped(#[from] Stop),

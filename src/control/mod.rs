@@ -6,6 +6,7 @@ mod interrupt;
 pub mod limits;
 mod memory;
 mod meter;
+mod misuse;
 mod progress;
 pub(crate) mod stack;
 

@@ -10,7 +10,7 @@ use super::agenda::Constraint;
 use super::refinement::{Host, Lifetime, Refinement, Refiner};
 use super::translation::Translation;
 use super::{Outcome, Proposition, Solver, Statistics, Verdict};
-use crate::control::error::{Error, Result};
+use crate::control::error::{Misuse, Result};
 use crate::control::hash::HashSet;
 use crate::logic::bounds::{Bounds, Instance};
 use crate::logic::syntax::Formula;
@@ -121,12 +121,10 @@ impl Search {
         if let Some((relation, _)) =
             more.relations.iter().find(|&(relation, new)| known.get(relation).is_some_and(|old| old != new))
         {
-            return Err(Error::Usage(format!(
-                "`{relation}` already has other bounds in this search: add a constraint instead"
-            )));
+            return Err(Misuse::Redeclared { relation: relation.to_string() }.into());
         }
         if more.integers.iter().any(|(value, atom)| self.bounds.integers.get(value) != Some(atom)) {
-            return Err(Error::Usage("integers cannot be tied once a search has begun".into()));
+            return Err(Misuse::LateTie.into());
         }
         self.bounds.relations.extend(more.relations.clone());
         if let Some(stated) = &mut self.stated {
@@ -143,7 +141,7 @@ impl Search {
     /// Takes back what was added since the matching [`push`](Self::push). Relations stay.
     pub fn pop(&mut self) -> Result<()> {
         let level = self.levels.pop_if(|level| level.selector != Lit::TRUE);
-        let level = level.ok_or_else(|| Error::Usage("there is no pushed level to pop".into()))?;
+        let level = level.ok_or(Misuse::NothingToPop)?;
         self.translation.circuit.assert([!level.selector]);
         self.refinement.retire(self.lifetime());
         Ok(())
@@ -175,7 +173,7 @@ impl Search {
     /// The constraints of all levels as one formula, if they are all that the search holds.
     pub(crate) fn as_formula(&self) -> Result<Formula> {
         if self.levels.iter().any(|level| level.has_clauses) {
-            return Err(Error::Usage("a search with clauses over propositions cannot be enumerated".into()));
+            return Err(Misuse::EnumeratedClauses.into());
         }
         Ok(Formula::all(self.constraints()))
     }

@@ -2,7 +2,7 @@
 
 use super::refinement::Lifetime;
 use super::{Search, Verdict};
-use crate::control::error::{Error, Result};
+use crate::control::error::{Error, Misuse, Result};
 use crate::logic::bounds::{IntoTuple, Tuple};
 use crate::logic::syntax::{Expr, Formula, Relation};
 use crate::translate::circuit::{Built, Circuit, Lit};
@@ -138,12 +138,9 @@ impl Search {
     /// It is an error if, since that call, the base level was added to and then `proposition` translated.
     pub fn holds(&mut self, proposition: Proposition) -> Result<bool> {
         self.expect_own(proposition)?;
-        let model =
-            self.translation.model.as_mut().ok_or_else(|| Error::Usage("the last call found no instance".into()))?;
+        let model = self.translation.model.as_mut().ok_or(Misuse::NoInstance)?;
         if proposition.additions > self.additions_solved {
-            return Err(Error::Usage(
-                "the proposition relies on constraints added since the instance was found: solve again".into(),
-            ));
+            return Err(Misuse::StaleInstance.into());
         }
         Ok(model.holds(&self.translation.circuit, proposition.lit))
     }
@@ -195,10 +192,6 @@ impl Search {
     }
 
     fn expect_own(&self, proposition: Proposition) -> Result<()> {
-        if proposition.search == self.identity {
-            Ok(())
-        } else {
-            Err(Error::Usage("the proposition belongs to another search".into()))
-        }
+        if proposition.search == self.identity { Ok(()) } else { Err(Misuse::ForeignProposition.into()) }
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crate::control::error::{Error, Result};
+use crate::control::error::{Error, Misuse, Result};
 use crate::control::limits::DEFAULT_MEMORY_BUDGET;
 use crate::control::{Account, Cancel, Interrupt, Observer, Progress};
 use crate::logic::bounds::{Bounds, Instance};
@@ -150,11 +150,10 @@ impl Solver {
     }
 
     pub(crate) fn new_backend(&self) -> Result<Box<dyn Backend>> {
-        let missing =
-            || Error::Usage("there is no SAT back end: enable a feature for one, or call `Solver::backend`".into());
+        let missing = || Error::Usage(Misuse::NoBackend);
         let backend = self.backend.as_ref().ok_or_else(missing)?();
         if self.conflict_budget.is_some() && backend.conflicts().is_none() {
-            return Err(Error::Usage("this SAT back end cannot keep a conflict budget".into()));
+            return Err(Misuse::UncountedConflicts.into());
         }
         Ok(backend)
     }

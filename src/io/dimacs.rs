@@ -7,7 +7,7 @@
 use std::fmt;
 use std::io::{self, BufWriter, Read, Write};
 
-use crate::control::error::{Error, Result, Stop};
+use crate::control::error::{Misuse, Result, Stop};
 use crate::engine::{Encoding, Outcome, Solver};
 use crate::logic::bounds::{Bounds, Tuple};
 use crate::logic::syntax::{Formula, Relation};
@@ -16,6 +16,7 @@ use crate::sat::reply::{self, Reply};
 
 /// Whether an export includes a symmetry predicate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Symmetry {
     /// No predicate. The models, projected on the tuples' variables, are exactly the instances, so
     /// this is the form for counting and sampling.
@@ -27,6 +28,7 @@ pub enum Symmetry {
 
 /// What the clauses say about an optional tuple.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Fate {
     /// Clauses mention its variable, and the solver decides.
     Mapped,
@@ -123,12 +125,14 @@ impl Export {
     ///
     /// A model is checked against every clause, with the variables that it leaves out taken as
     /// false. "Unsatisfiable" is taken on trust, and "unknown" is [`Outcome::Stopped`]. Malformed
-    /// output or a false model is an [`Error::Usage`].
+    /// output or a false model is a [`Misuse::SolverOutput`].
     pub fn read_outcome(&self, output: impl Read) -> Result<Outcome> {
-        match reply::read(output, self.variables()).map_err(|fault| Error::Usage(fault.to_string()))? {
+        match reply::read(output, self.variables())
+            .map_err(|fault| Misuse::SolverOutput { fault: fault.to_string() })?
+        {
             Reply::Sat(model) => {
                 let holds = |literal| model.holds(literal);
-                self.encoding.cnf.assuming(&[]).check_model(holds).map_err(Error::Usage)?;
+                self.encoding.cnf.assuming(&[]).check_model(holds).map_err(|fault| Misuse::SolverOutput { fault })?;
                 self.encoding.instance(holds).map(Outcome::Sat)
             }
             Reply::Unsat => Ok(Outcome::Unsat),

@@ -5,6 +5,7 @@ macro_rules! techniques {
         /// An optimisation. None changes an answer.
         #[doc(hidden)]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
         pub enum Technique {
             $($(#[$doc])+ $name,)+
         }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use relfind::dimacs::{Export, Fate, Symmetry};
 use relfind::sat::{Answer, Backend, Limits, Literal};
-use relfind::{Bounds, Cancel, Error, Evaluator, Expr, Instance, Outcome, Relation, Solver, Stop, Universe};
+use relfind::{Bounds, Cancel, Error, Evaluator, Expr, Instance, Misuse, Outcome, Relation, Solver, Stop, Universe};
 
 use crate::Builtin;
 use crate::common::structures::SIMPLE_GRAPHS;
@@ -73,7 +73,7 @@ fn without_the_predicate_the_projected_models_are_the_instances() {
             match entry.fate {
                 Fate::Fixed(present) => assert_eq!(holders.count(), found.len() * usize::from(present), "{problem}"),
                 Fate::Free => assert_eq!(holders.count() * 2, found.len(), "{problem}"),
-                Fate::Mapped => {}
+                fate => assert_eq!(fate, Fate::Mapped),
             }
             fates.borrow_mut().push(entry.fate);
         }
@@ -145,7 +145,10 @@ fn saved_output_reads_like_clean_output() {
     assert!(matches!(read("s UNKNOWN"), Ok(Outcome::Stopped(Stop::Backend(_)))));
     let wide = String::from_iter("s UNSATISFIABLE".chars().flat_map(|c| [c, '\0']));
     for (text, cause) in [("", "no status"), ("s SATISFIABLE\nv 1 0", "falsifies clause"), (&wide, "UTF-16")] {
-        assert!(matches!(read(text), Err(Error::Usage(why)) if why.contains(cause)), "{text:?}");
+        assert!(
+            matches!(read(text), Err(Error::Usage(Misuse::SolverOutput { fault })) if fault.contains(cause)),
+            "{text:?}"
+        );
     }
 }
 

@@ -1,6 +1,6 @@
 //! Symmetry, witnesses and misuse in a search that changes.
 
-use relfind::{Bounds, Error, Expr, Formula, Relation, Result, Search, Solver, Technique, Variable, Verdict};
+use relfind::{Bounds, Error, Expr, Formula, Misuse, Relation, Result, Search, Solver, Technique, Variable, Verdict};
 
 use crate::fixtures::free;
 use crate::workloads::{RuleList, Style};
@@ -66,7 +66,17 @@ fn misuse_is_an_error_and_harms_nothing() -> Result<()> {
         search.declare(Bounds::new(universe).exactly(&s, universe.all(1)?)?),
         search.declare(Bounds::new(universe).tie_integer(1, 1_usize)?),
     ];
-    assert!(usage.iter().all(|result| matches!(result, Err(Error::Usage(_)))), "{usage:?}");
+    let (stranger, redeclared) = (Misuse::ForeignProposition, Misuse::Redeclared { relation: "s".into() });
+    let expected = [
+        Misuse::NothingToPop,
+        Misuse::NoInstance,
+        stranger.clone(),
+        stranger.clone(),
+        stranger,
+        redeclared,
+        Misuse::LateTie,
+    ];
+    assert_eq!(usage, expected.map(|misuse| Err(misuse.into())));
     assert!(matches!(search.declare(&free(2, &[&unbound])), Err(Error::ForeignUniverse { .. })));
     assert!(matches!(search.add(s.no() & unbound.some()), Err(Error::UnboundRelation { .. })));
     assert!(matches!(search.add(s.no() & s.closure().some()), Err(Error::Operands { .. })));

@@ -99,7 +99,8 @@ impl Pool {
     fn answer(&self, problem: &Problem, number: usize, parsing: Duration) -> relfind::Result<()> {
         let Problem { formula, bounds, .. } = problem;
         if problem.steps.is_some() {
-            return Err(Error::Usage("this output has no form for a trace: use `relfind solve`".into()));
+            self.send(refusal(problem, "this output has no form for a trace: use `relfind solve`"));
+            return Ok(());
         }
         let solver = problem.timeout.into_iter().fold(Solver::new(), Solver::timeout).started();
         let (is_trivial, statistics) = if self.flags.solve_all {
@@ -144,11 +145,20 @@ impl Pool {
 }
 
 fn complaint(problem: &Problem, error: Error) -> Event {
-    match (&error, problem.position) {
-        (Error::Stopped(Stop::Timeout), _) => Event::GaveUp("Error: problem timed out".to_owned(), Exit::OutOfTime),
-        (Error::Stopped(_) | Error::TooLarge { .. } | Error::Unsound(_), _) | (_, None) => {
-            Event::GaveUp(format!("Solve error: {error}"), Exit::Error)
-        }
-        (_, Some(solve)) => located(solve.line, solve.column, error),
+    match error {
+        Error::Stopped(Stop::Timeout) => Event::GaveUp("Error: problem timed out".to_owned(), Exit::OutOfTime),
+        Error::Stopped(_) | Error::TooLarge { .. } | Error::Unsound(_) => unanswered(error),
+        _ => refusal(problem, error),
     }
+}
+
+fn refusal(problem: &Problem, cause: impl std::fmt::Display) -> Event {
+    match problem.position {
+        Some(solve) => located(solve.line, solve.column, cause),
+        None => unanswered(cause),
+    }
+}
+
+fn unanswered(cause: impl std::fmt::Display) -> Event {
+    Event::GaveUp(format!("Solve error: {cause}"), Exit::Error)
 }

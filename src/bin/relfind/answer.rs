@@ -118,6 +118,7 @@ fn core_json(core: &Core, formula: &Formula) -> Value {
         Blame::Lower(relation) => json!({"bound": "lower", "relation": relation.name()}),
         Blame::Upper(relation) => json!({"bound": "upper", "relation": relation.name()}),
         Blame::Universe => json!({"bound": "universe"}),
+        other => json!({"bound": other.to_string()}),
     };
     json!({
         "constraints": Value::from_iter(constraints),

@@ -9,7 +9,7 @@ use super::lexer::{Lexer, Token};
 use super::plain_width::plain_width;
 use super::standard::{skolem_depth, standard};
 use super::term_writer::{TermWriter, name};
-use crate::control::error::{Error, Result};
+use crate::control::error::{Error, Misuse, Result};
 use crate::control::hash::{HashMap, HashSet};
 use crate::logic::bounds::{AtomId, Bounds, Rows};
 use crate::logic::syntax::{Relation, Term};
@@ -81,7 +81,7 @@ fn options(problem: &Problem, integers: Integers, skolem_depth: usize) -> Result
     if let Some(steps) = &problem.steps {
         let (least, most) = (*steps.start(), *steps.end());
         if least == 0 || least > most || most > MOST {
-            return Err(Error::Usage(format!("the steps {steps:?} must ascend, and lie from 1 to {MOST}")));
+            return Err(Misuse::UnwritableSteps { steps: steps.clone(), most: MOST }.into());
         }
         text += &format!("steps: {least} .. {most}\n");
     }

@@ -23,7 +23,7 @@ mod scene;
 mod table;
 mod text;
 
-use crate::control::error::{Error, Result};
+use crate::control::error::{Error, Misuse, Result};
 use crate::logic::bounds::{Instance, Tuple, TupleSet, Universe};
 use crate::logic::syntax::{Expr, Variable};
 use crate::models::trace::Trace;
@@ -141,7 +141,7 @@ impl Picture {
     }
 
     fn subject(&self, leaf: &Expr) -> Result<&Subject> {
-        let missing = || Error::Usage(format!("the picture has no relation or witness {}", leaf.0.excerpt()));
+        let missing = || Error::Usage(Misuse::NotPictured { name: leaf.0.excerpt() });
         self.subjects.iter().find(|subject| subject.leaf == *leaf).ok_or_else(missing)
     }
 

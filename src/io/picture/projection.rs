@@ -3,7 +3,7 @@
 //! Invariant: each tuple of a projected relation shows in exactly one state.
 
 use super::{Picture, Style, Subject, Timeline};
-use crate::control::error::{Error, Result};
+use crate::control::error::{Error, Misuse, Result};
 use crate::control::hash::{HashMap, HashSet, IndexSet};
 use crate::logic::bounds::TupleSet;
 use crate::logic::syntax::Relation;
@@ -21,7 +21,7 @@ impl Picture {
     /// Like [`project`](Self::project), with the states in the order of `next`, which is then hidden.
     /// It must be a chain through all of `set`.
     pub fn project_along(self, set: &Relation, next: &Relation) -> Result<Self> {
-        let broken = || Error::Usage(format!("`{next}` is not a chain through the atoms of `{set}`"));
+        let broken = || Error::Usage(Misuse::NotAChain { next: next.to_string(), set: set.to_string() });
         let chain = chain(&self.atoms_to_project(set)?, self.subject(next)?.value(0)).ok_or_else(broken)?;
         self.hide(set)?.hide(next)?.split(chain)
     }
@@ -34,7 +34,7 @@ impl Picture {
             Timeline::Single => return Ok(value.rows().iter().map(|row| row[0].index()).collect()),
             _ => "the picture already has states",
         };
-        Err(Error::Usage(format!("cannot project over `{set}`: {obstacle}")))
+        Err(Misuse::Projection { set: set.to_string(), obstacle }.into())
     }
 
     fn split(mut self, atoms: IndexSet<usize>) -> Result<Self> {

@@ -29,12 +29,3 @@ pub enum Error {
     #[error(transparent)]
     Core(#[from] crate::Error),
 }
-
-impl From<Error> for crate::Error {
-    fn from(error: Error) -> Self {
-        match error {
-            Error::Core(error) => error,
-            mistake => Self::Usage(mistake.to_string()),
-        }
-    }
-}

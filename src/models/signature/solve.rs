@@ -1,6 +1,7 @@
 //! Runs and checks a model at one scope, or at one scope after another.
 
 use super::{Model, Problem, Result, Scope};
+use crate::control::error::Misuse;
 use crate::engine::Outcome;
 use crate::logic::syntax::Formula;
 
@@ -40,7 +41,7 @@ impl Model {
                 break;
             }
         }
-        Ok(last.ok_or_else(|| crate::Error::Usage("there is no scope to search".into()))?)
+        Ok(last.ok_or(crate::Error::Usage(Misuse::NoScope))?)
     }
 
     /// Checks at each of `scopes`, until one has a counterexample.

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::Trace;
 use super::lasso::is_constant;
-use crate::control::error::{Error, Result};
+use crate::control::error::{Misuse, Result};
 use crate::control::hash::IndexSet;
 use crate::logic::bounds::Bounds;
 use crate::logic::syntax::Relation;
@@ -29,9 +29,7 @@ impl TraceBounds {
         lengths: RangeInclusive<usize>,
     ) -> Result<Self> {
         if lengths.is_empty() || *lengths.start() == 0 {
-            return Err(Error::Usage(format!(
-                "the lengths of a trace must be a range from 1 up that is not empty, not {lengths:?}"
-            )));
+            return Err(Misuse::TraceLengths { lengths }.into());
         }
         let varying = varying.into_iter().map(|relation| bounds.position(relation).map(|_| relation.clone()));
         Ok(Self { bounds: bounds.clone(), varying: varying.collect::<Result<_>>()?, lengths })

@@ -5,7 +5,7 @@
 use super::copies::Copies;
 use super::unroll::Unrolling;
 use super::{TraceBounds, rules};
-use crate::control::error::{Error, Result};
+use crate::control::error::{Misuse, Result};
 use crate::control::hash::IndexMap;
 use crate::engine::Solver;
 use crate::logic::syntax::Formula;
@@ -16,7 +16,7 @@ impl Solver {
     /// satisfies together, or `None` if the formula has a trace.
     ///
     /// It works at the greatest length only. A stop before the conflict is proved is an
-    /// [`Error::Stopped`], and a later one gives the core so far. Bounds cannot be blamed.
+    /// [`Error::Stopped`](crate::Error::Stopped), and a later one gives the core so far. Bounds cannot be blamed.
     pub fn trace_core(
         &self,
         formula: impl Into<Formula>,
@@ -24,7 +24,7 @@ impl Solver {
         options: CoreOptions,
     ) -> Result<Option<Core>> {
         if options != options.bounds(false) {
-            return Err(Error::Usage("the core of a temporal formula cannot name bounds".into()));
+            return Err(Misuse::BlameInTrace.into());
         }
         let (solver, formula, length) = (self.started(), formula.into(), *bounds.lengths.end());
         rules::check(&formula, &bounds.bounds, &solver)?;

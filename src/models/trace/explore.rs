@@ -7,7 +7,7 @@ use std::fmt;
 
 use super::search::LassoSearch;
 use super::{Trace, TraceBounds};
-use crate::control::error::{Error, Result};
+use crate::control::error::{Misuse, Result};
 use crate::control::hash::HashMap;
 use crate::engine::{Proposition, Solver};
 use crate::logic::syntax::Formula;
@@ -19,7 +19,7 @@ const FOR_EVER: usize = usize::MAX;
 ///
 /// Each method returns a shortest trace that meets its condition and is *new*: this has neither
 /// returned it nor been given it. `None` means that the bounds hold no such trace. A stop is an
-/// [`Error::Stopped`], after which any method may be called again. Each call has the whole timeout.
+/// [`Error::Stopped`](crate::Error::Stopped), after which any method may be called again. Each call has the whole timeout.
 pub struct Traces {
     solver: Solver,
     lassos: LassoSearch,
@@ -68,7 +68,7 @@ impl Traces {
         let Self { solver, lassos, seen, novelty } = self;
         if let Some((trace, _)) = kept {
             if !lassos.bounds.admit(trace) {
-                return Err(Error::Usage("the trace does not lie within the bounds of this search".into()));
+                return Err(Misuse::TraceOutsideBounds.into());
             }
             if !seen.contains(trace) {
                 seen.push(trace.clone());

@@ -9,7 +9,7 @@ use std::fmt;
 use super::copies::Copies;
 use super::unroll::Unrolling;
 use super::{Trace, TraceBounds, lasso, rules};
-use crate::control::error::{Error, Result, Stop};
+use crate::control::error::{Error, Misuse, Result, Stop};
 use crate::engine::{Solver, Verdict};
 use crate::logic::bounds::{Bounds, Instance};
 use crate::logic::syntax::{Formula, Op, Relation, Temporal};
@@ -25,6 +25,7 @@ pub struct TransitionSystem {
 
 /// Why an invariant holds in runs of every length.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Proof {
     /// It holds in the first `depth` states, and after any `depth` distinct states in a row that keep it.
     Induction {
@@ -131,11 +132,8 @@ impl TransitionSystem {
 fn expect_local(formula: &Formula, lookahead: usize, unrolling: &Unrolling) -> Result<()> {
     let is_distant = |op: &Op| matches!(op, Op::Temporal(op) if !matches!(op, Temporal::Prime | Temporal::After));
     if unrolling.lookahead(formula) > lookahead || formula.0.subterms().iter().any(|term| is_distant(term.op())) {
-        let rule = match lookahead {
-            0 => "an initial condition, a fact or an invariant may read one state only",
-            _ => "a step may read only its own state and the next",
-        };
-        return Err(Error::Usage(format!("{rule}, in {}", formula.0.excerpt())));
+        let within = formula.0.excerpt();
+        return Err(if lookahead == 0 { Misuse::NotOneState { within } } else { Misuse::NotOneStep { within } }.into());
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::control::error::{Error, Result};
+use crate::control::error::{Misuse, Result};
 use crate::logic::bounds::{Instance, TupleSet};
 use crate::logic::syntax::{Relation, Variable};
 
@@ -25,7 +25,7 @@ impl Trace {
     pub fn new(states: impl IntoIterator<Item = Instance>, loop_state: usize) -> Result<Self> {
         let states = Vec::from_iter(states);
         let Some(model) = states.get(loop_state) else {
-            return Err(Error::Usage(format!("a trace of {} states has no state {loop_state}", states.len())));
+            return Err(Misuse::LoopState { states: states.len(), loop_state }.into());
         };
         for (index, state) in states.iter().enumerate() {
             model.universe().expect_same(state.universe(), || format!("state {index}"))?;
@@ -33,9 +33,7 @@ impl Trace {
                 && state.relations().all(|(relation, _)| model.tuples(relation).is_ok())
                 && state.integers == model.integers;
             if !alike {
-                return Err(Error::Usage(format!(
-                    "states {index} and {loop_state} differ in which relations or integers they have"
-                )));
+                return Err(Misuse::UnlikeStates { first: index, second: loop_state }.into());
             }
         }
         Ok(Self { states, loop_state, witnesses: Vec::new() })

@@ -73,6 +73,7 @@ impl fmt::Display for Diagnosis {
 
 /// A bound that takes part in a conflict.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Blame {
     /// The tuples that this relation must hold.
     Lower(Relation),

@@ -8,7 +8,7 @@ mod suspects;
 
 pub use diagnosis::{Blame, Core, CoreOptions, Diagnosis};
 
-use crate::control::error::{Error, Result};
+use crate::control::error::{Misuse, Result};
 use crate::engine::{Search, Solver};
 use crate::logic::bounds::Bounds;
 use crate::logic::syntax::Formula;
@@ -38,7 +38,7 @@ impl Search {
     /// The bounds of a search are fixed, and asking to name them is an error.
     pub fn diagnose(&mut self, assumption: impl Into<Formula>, options: CoreOptions) -> Result<Diagnosis> {
         if options.bounds {
-            return Err(Error::Usage("a search cannot relax its bounds: use `Solver::diagnose`".into()));
+            return Err(Misuse::BlameInSearch.into());
         }
         let settings = self.solver().clone();
         self.set_limits(&settings.started());

@@ -2,7 +2,7 @@
 //!
 //! Invariant: each relation that such a bound mentions is bound before it is resolved.
 
-use crate::control::error::{Error, Result};
+use crate::control::error::{Misuse, Result};
 use crate::control::hash::{IndexMap, IndexSet};
 use crate::logic::bounds::{Bound, Bounds};
 use crate::logic::syntax::{Expr, Formula, Relation};
@@ -97,8 +97,8 @@ impl SymbolicBounds {
             };
             let Some(bounds) = self.dependent.get(&relation).filter(|_| !done.contains(&relation)) else { continue };
             if let (start, false) = path.insert_full(relation) {
-                let cycle = Vec::from_iter(path[start..].iter().map(|relation| format!("`{relation}`")));
-                return Err(Error::Usage(format!("the bounds of {} form a cycle", cycle.join(", "))));
+                let relations = Vec::from_iter(path[start..].iter().map(Relation::to_string));
+                return Err(Misuse::CyclicBounds { relations }.into());
             }
             pending.push(None);
             pending.extend(bounds.iter().flat_map(Expr::relations).map(Some));

@@ -8,7 +8,7 @@ use std::fmt;
 use super::explorer::{Explorer, Subject};
 use super::flip::Flip;
 use super::reasons::{Fact, Goal, Step};
-use crate::control::error::{Error, Result};
+use crate::control::error::{Misuse, Result};
 use crate::control::hash::{HashSet, IndexMap};
 use crate::engine::Solver;
 use crate::logic::bounds::{Instance, IntoTuple, Tuple};
@@ -65,7 +65,7 @@ impl Explorer<'_> {
         let bounds = self.bounds();
         let (bound, tuple) = (&bounds.relations[bounds.position(relation)?], bounds.universe().tuple(keys)?);
         if !bounds.admit(instance) {
-            return Err(Error::Usage("the instance to explain does not lie within the bounds".into()));
+            return Err(Misuse::InstanceOutsideBounds.into());
         }
         let (limits, constraints) = match &self.subject {
             Subject::Problem(solver, _) => (solver.clone(), Vec::new()),
@@ -76,7 +76,7 @@ impl Explorer<'_> {
         for constraint in Formula::all(constraints.into_iter().chain(&self.assumptions)).constraints() {
             let truth = flip.truth(&constraint)?;
             if !truth.before {
-                return Err(Error::Usage(format!("the instance to explain falsifies {}", constraint.0.excerpt())));
+                return Err(Misuse::FalseInstance { constraint: constraint.0.excerpt() }.into());
             } else if !truth.after && !is_bound {
                 broken.push(constraint);
             }
