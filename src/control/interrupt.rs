@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
+use super::Account;
 use crate::control::error::Stop;
 
 /// A handle that stops searches from any thread. Clones share one flag, which stays set until reset.
@@ -37,12 +38,19 @@ impl Cancel {
 pub struct Interrupt {
     pub(crate) deadline: Option<Instant>,
     pub(crate) cancels: Vec<Cancel>,
+    /// Whatever polls for a stop charges its memory here.
+    pub(crate) account: Account,
 }
 
 impl Interrupt {
     /// Why the call should stop now, if it should.
     pub fn reason(&self) -> Option<Stop> {
         self.check().err().map(Stop::from)
+    }
+
+    /// Whether anything could stop the call.
+    pub(crate) fn can_fire(&self) -> bool {
+        self.deadline.is_some() || !self.cancels.is_empty()
     }
 
     pub(crate) fn check(&self) -> Result<(), Interrupted> {

@@ -24,5 +24,6 @@ pub const MAX_NESTING: usize = 100_000;
 /// The most entries that the ranges, products and set operations of one Kodkodi problem may compute.
 pub const MAX_COMPUTED_ENTRIES: usize = 1 << 28;
 
-/// The default memory budget of a translation in bytes, the back end's estimated share included.
+/// The most that a job's memory budget is by default, in bytes. It is never more than half of the
+/// machine's or the container's memory.
 pub const DEFAULT_MEMORY_BUDGET: usize = if usize::BITS > 32 { 8 } else { 2 } << 30;

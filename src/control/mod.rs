@@ -1,5 +1,6 @@
 //! What every stage needs: errors, stops, progress, limits and the one memory account.
 
+pub(crate) mod aside;
 pub(crate) mod error;
 pub(crate) mod hash;
 mod interrupt;
@@ -8,11 +9,13 @@ mod memory;
 mod meter;
 mod misuse;
 mod progress;
+pub(crate) mod sort;
 pub(crate) mod stack;
 
 pub use interrupt::{Cancel, Interrupt};
 pub(crate) use interrupt::{Interrupted, Pulse};
-pub(crate) use memory::Account;
+pub use memory::Reservation;
+pub(crate) use memory::{Account, Charge, OverBudget, TERM_BYTES};
 pub(crate) use meter::{Halt, Meter};
 pub(crate) use progress::Observer;
 pub use progress::{Phase, Progress};

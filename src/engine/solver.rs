@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::control::error::{Error, Misuse, Result};
-use crate::control::limits::DEFAULT_MEMORY_BUDGET;
 use crate::control::{Account, Cancel, Interrupt, Observer, Progress};
 use crate::logic::bounds::{Bounds, Instance};
+use crate::logic::eval::Evaluator;
 use crate::logic::syntax::Formula;
 use crate::sat::Backend;
 use crate::translate::circuit::LARGEST_BUDGET;
@@ -24,7 +24,7 @@ pub struct Solver {
     interrupt: Interrupt,
     pub(crate) verify: bool,
     pub(crate) conflict_budget: Option<u64>,
-    pub(crate) memory_budget: usize,
+    memory_budget: Option<usize>,
     /// The account of the job under way, which all of its parts share.
     account: Option<Account>,
     pub(crate) observer: Option<Observer>,
@@ -41,7 +41,7 @@ impl Default for Solver {
             interrupt: Interrupt::default(),
             verify: cfg!(debug_assertions),
             conflict_budget: None,
-            memory_budget: DEFAULT_MEMORY_BUDGET,
+            memory_budget: None,
             account: None,
             observer: None,
             symmetry_breaking: true,
@@ -89,10 +89,10 @@ impl Solver {
         Self { conflict_budget: Some(conflicts), ..self }
     }
 
-    /// Refuses, with [`Error::TooLarge`], a translation that would take more than about this many
+    /// Refuses, with [`Error::TooLarge`], a job that would take more than about this many
     /// bytes here and in the back end. What the back end learns while it searches is not counted.
     pub fn memory_budget(self, bytes: usize) -> Self {
-        Self { memory_budget: bytes, account: None, ..self }
+        Self { memory_budget: Some(bytes.min(LARGEST_BUDGET)), account: None, ..self }
     }
 
     /// Calls `observer` at each change of phase, and every millisecond or so while translating.
@@ -140,13 +140,14 @@ impl Solver {
 
     /// The account of the job under way, or else a new one.
     pub(crate) fn account(&self) -> Account {
-        self.account.clone().unwrap_or_else(|| Account::new(self.memory_budget.min(LARGEST_BUDGET)))
+        self.account.clone().unwrap_or_else(|| self.memory_budget.map_or_else(Account::default, Account::new))
     }
 
     /// What interrupts a call that starts now.
     pub(crate) fn interrupt(&self) -> Interrupt {
         let timeout = self.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-        Interrupt { deadline: timeout.into_iter().chain(self.interrupt.deadline).min(), ..self.interrupt.clone() }
+        let deadline = timeout.into_iter().chain(self.interrupt.deadline).min();
+        Interrupt { deadline, cancels: self.interrupt.cancels.clone(), account: self.account() }
     }
 
     pub(crate) fn new_backend(&self) -> Result<Box<dyn Backend>> {
@@ -171,11 +172,13 @@ impl Solver {
         if !bounds.admit(instance) {
             return Err(Error::Unsound("it lies outside the bounds".into()));
         }
-        // A formula that is past the evaluator's own limits stays unconfirmed.
-        match formulas.into_iter().find(|formula| instance.satisfies(formula) == Ok(false)) {
-            Some(formula) => Err(Error::Unsound(format!("it falsifies {}", formula.0.excerpt()))),
-            None => Ok(()),
-        }
+        let evaluator = Evaluator::within(self.interrupt(), instance);
+        formulas.into_iter().try_for_each(|formula| match evaluator.holds(formula) {
+            Ok(false) => Err(Error::Unsound(format!("it falsifies {}", formula.0.excerpt()))),
+            Err(stop @ Error::Stopped(_)) => Err(stop),
+            // A formula that is past the evaluator's own limits stays unconfirmed.
+            Ok(true) | Err(_) => Ok(()),
+        })
     }
 }
 

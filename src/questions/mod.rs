@@ -5,4 +5,5 @@ pub(crate) mod cores;
 pub(crate) mod decompose;
 pub(crate) mod explore;
 pub(crate) mod higher_order;
+mod own_work;
 pub(crate) mod solve;

@@ -1,9 +1,12 @@
 //! Sorted tuples in one flat array, so that cost follows the tuples held and not atoms^arity.
 
 use std::cmp::Ordering;
+use std::convert::Infallible;
 use std::ops::Range;
 
 use smallvec::SmallVec;
+
+use crate::control::sort::sort_by;
 
 /// An atom's position in its universe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -42,24 +45,35 @@ impl Rows {
 
     /// From rows laid end to end, in any order and with any repeats.
     pub(crate) fn from_unsorted(arity: usize, atoms: &[AtomId]) -> Self {
+        let Ok(rows) = Self::sorted::<Infallible>(arity, atoms, &mut |_| Ok(()));
+        rows
+    }
+
+    /// Like [`Self::from_unsorted`], and tells `poll` of the work as it goes.
+    pub(crate) fn sorted<E>(
+        arity: usize,
+        atoms: &[AtomId],
+        poll: &mut impl FnMut(usize) -> Result<(), E>,
+    ) -> Result<Self, E> {
         if atoms.chunks_exact(arity).is_sorted_by(|a, b| a < b) {
-            return Self { arity, len: atoms.len() / arity, atoms: Row::from_slice(atoms) };
+            poll(atoms.len())?;
+            return Ok(Self { arity, len: atoms.len() / arity, atoms: Row::from_slice(atoms) });
         }
         let bits = atoms.iter().max().map_or(0, |last| u32::BITS - last.0.leading_zeros()) as usize;
         if bits * arity <= u64::BITS as usize {
             // Rows packed into words sort several times faster than slices do.
             let pack = |row: &[AtomId]| row.iter().fold(0, |word, atom| word << bits | u64::from(atom.0));
             let mut words: Vec<u64> = atoms.chunks_exact(arity).map(pack).collect();
-            words.sort_unstable();
+            sort_by(&mut words, &Ord::cmp, poll)?;
             words.dedup();
             let unpack =
                 |word: u64| (0..arity).rev().map(move |place| AtomId((word >> (place * bits) & !(!0 << bits)) as u32));
-            return Self { arity, len: words.len(), atoms: words.into_iter().flat_map(unpack).collect() };
+            return Ok(Self { arity, len: words.len(), atoms: words.into_iter().flat_map(unpack).collect() });
         }
         let mut rows: Vec<&[AtomId]> = atoms.chunks_exact(arity).collect();
-        rows.sort_unstable();
+        sort_by(&mut rows, &Ord::cmp, poll)?;
         rows.dedup();
-        Self::from_sorted(arity, rows)
+        Ok(Self::from_sorted(arity, rows))
     }
 
     pub(crate) fn from_sorted(arity: usize, rows: impl IntoIterator<Item = impl AsRef<[AtomId]>>) -> Self {

@@ -7,7 +7,7 @@ use num_bigint::BigInt;
 use super::Evaluator;
 use super::plan::NodeId;
 use super::run::{Computed, Run, Value};
-use super::set::{Set, check_size};
+use super::set::Set;
 use crate::logic::bounds::{AtomId, Rows};
 use crate::logic::syntax::{Binder, Multiplicity};
 
@@ -44,20 +44,23 @@ impl Run<'_> {
         let may_be_empty = matches!(multiplicity, Multiplicity::Lone | Multiplicity::Set);
         let may_be_many = matches!(multiplicity, Multiplicity::Some | Multiplicity::Set);
         if !self.plan[scope.body].depends_on(scope.variable) {
-            let has_value = may_be_empty || !domain.is_empty().map_err(|_| self.too_many_tuples(scope.binder))?;
+            let has_value = may_be_empty || !domain.is_empty().map_err(|why| self.refused(scope.binder, why))?;
             return Ok(has_value && self.truth(scope.body)? == sought);
         }
         let witnesses = self.witnesses.get(self.plan[scope.variable].term).cloned().unwrap_or_default();
-        let declared = witnesses.iter().map(|witness| witness.rows()).filter(|rows| {
-            (may_be_empty || !rows.is_empty())
-                && (may_be_many || rows.len() <= 1)
-                && rows.iter().all(|row| domain.contains(row))
-        });
+        let mut declared = Vec::new();
+        for rows in witnesses.iter().map(|witness| witness.rows()) {
+            let within =
+                self.watch.all(rows, |row| domain.contains(row)).map_err(|why| self.refused(scope.binder, why))?;
+            declared.extend(
+                (within && (may_be_empty || !rows.is_empty()) && (may_be_many || rows.len() <= 1)).then_some(rows),
+            );
+        }
         let empty = may_be_empty.then(|| Rows::new(domain.arity()));
-        if self.find_among(scope, &mut declared.cloned().chain(empty), sought)? {
+        if self.find_among(scope, &mut declared.into_iter().cloned().chain(empty), sought)? {
             return Ok(true);
         }
-        let rows = domain.rows().map_err(|_| self.too_many_tuples(scope.binder))?;
+        let rows = domain.rows().map_err(|why| self.refused(scope.binder, why))?;
         if may_be_many {
             self.find_subset(scope, rows, sought)
         } else {
@@ -92,7 +95,7 @@ impl Run<'_> {
     #[inline(never)]
     fn sum(&mut self, scope: Scope, domain: &Set) -> Computed<BigInt> {
         let mut total = BigInt::ZERO;
-        for row in domain.rows().map_err(|_| self.too_many_tuples(scope.binder))?.iter() {
+        for row in domain.rows().map_err(|why| self.refused(scope.binder, why))?.iter() {
             total += self.with(scope, singleton(row), Self::integer)?;
         }
         self.within_limit(scope.binder, total)
@@ -101,21 +104,21 @@ impl Run<'_> {
     #[inline(never)]
     fn comprehension(&mut self, scope: Scope, domain: &Set) -> Computed<Set> {
         let mut found = Rows::new(self.plan[scope.binder].term.arity());
-        for head in domain.rows().map_err(|_| self.too_many_tuples(scope.binder))?.iter() {
+        for head in domain.rows().map_err(|why| self.refused(scope.binder, why))?.iter() {
             match self.with(scope, singleton(head), Self::value)? {
                 Value::Truth(true) => found.push(head, &[]),
                 Value::Set(tails) => tails
                     .rows()
                     .and_then(|tails| {
-                        check_size(found.arity(), found.len() + tails.len())?;
+                        self.watch.afford(found.arity(), found.len() + tails.len())?;
                         tails.iter().for_each(|tail| found.push(head, tail));
-                        Ok(())
+                        self.watch.beat(tails.len())
                     })
-                    .map_err(|_| self.too_many_tuples(scope.binder))?,
+                    .map_err(|why| self.refused(scope.binder, why))?,
                 _ => {}
             }
         }
-        Ok(found.into())
+        Ok(self.listed(found))
     }
 }
 

@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use bitvec::bitvec;
 
+use super::watch::{Fits, Watch};
 use crate::control::hash::HashMap;
 use crate::logic::bounds::{AtomId, Rows};
 
@@ -19,6 +20,7 @@ pub(super) struct Graph {
     starts: Vec<usize>,
     targets: Vec<u32>,
     remembered: RefCell<Remembered>,
+    watch: Rc<Watch>,
 }
 
 #[derive(Default)]
@@ -28,13 +30,15 @@ struct Remembered {
 }
 
 impl Graph {
-    pub(super) fn new(pairs: &Rows) -> Self {
-        let mut atoms = pairs.atoms().to_vec();
-        atoms.sort_unstable();
-        atoms.dedup();
-        let starts = atoms.iter().map(|&atom| pairs.starting_with(atom).start).chain([pairs.len()]).collect();
-        let targets = pairs.iter().map(|pair| atoms.partition_point(|&atom| atom < pair[1]) as u32).collect();
-        Self { atoms, starts, targets, remembered: RefCell::default() }
+    pub(super) fn new(pairs: &Rows, watch: &Rc<Watch>) -> Fits<Self> {
+        watch.afford(2, pairs.len())?;
+        let atoms = watch.sorted(1, pairs.atoms())?.atoms().to_vec();
+        let starts = atoms.iter().map(|&atom| watch.beat(1).map(|()| pairs.starting_with(atom).start));
+        let starts = starts.chain([Ok(pairs.len())]).collect::<Fits<_>>()?;
+        let targets =
+            pairs.iter().map(|pair| watch.beat(1).map(|()| atoms.partition_point(|&atom| atom < pair[1]) as u32));
+        let targets = targets.collect::<Fits<_>>()?;
+        Ok(Self { atoms, starts, targets, remembered: RefCell::default(), watch: watch.clone() })
     }
 
     pub(super) fn atoms(&self) -> &[AtomId] {
@@ -42,46 +46,49 @@ impl Graph {
     }
 
     /// The atoms one or more steps from any of `sources`, ascending.
-    pub(super) fn reached_from(&self, sources: &[AtomId]) -> Rc<[AtomId]> {
+    pub(super) fn reached_from(&self, sources: &[AtomId]) -> Fits<Rc<[AtomId]>> {
         let &[source] = sources else { return self.search(sources) };
         let remembered = &mut *self.remembered.borrow_mut();
-        if remembered.atoms > MOST_REMEMBERED {
+        if let Some(reached) = remembered.by_source.get(&source) {
+            return Ok(reached.clone());
+        }
+        if remembered.atoms > MOST_REMEMBERED || self.watch.afford(1, remembered.atoms).is_err() {
             *remembered = Remembered::default();
         }
-        let reached = remembered.by_source.entry(source).or_insert_with(|| {
-            let reached = self.search(sources);
-            remembered.atoms += reached.len();
-            reached
-        });
-        reached.clone()
+        let reached = self.search(sources)?;
+        remembered.atoms += reached.len();
+        remembered.by_source.insert(source, reached.clone());
+        Ok(reached)
     }
 
     /// Removes vertices without predecessors until none is left, which only a cycle prevents.
-    pub(super) fn is_acyclic(&self) -> bool {
+    pub(super) fn is_acyclic(&self) -> Fits<bool> {
         let mut predecessors = vec![0_usize; self.atoms.len()];
         self.targets.iter().for_each(|&target| predecessors[target as usize] += 1);
         let mut removable: Vec<usize> = (0..self.atoms.len()).filter(|&vertex| predecessors[vertex] == 0).collect();
         while let Some(vertex) = removable.pop() {
-            for target in self.successors(vertex) {
+            for target in self.successors(vertex)? {
                 predecessors[target] -= 1;
                 if predecessors[target] == 0 {
                     removable.push(target);
                 }
             }
         }
-        predecessors.iter().all(|&left| left == 0)
+        Ok(predecessors.iter().all(|&left| left == 0))
     }
 
-    fn search(&self, sources: &[AtomId]) -> Rc<[AtomId]> {
+    fn search(&self, sources: &[AtomId]) -> Fits<Rc<[AtomId]>> {
         let mut pending: Vec<usize> = sources.iter().filter_map(|atom| self.atoms.binary_search(atom).ok()).collect();
         let mut reached = bitvec![0; self.atoms.len()];
         while let Some(vertex) = pending.pop() {
-            pending.extend(self.successors(vertex).filter(|&target| !reached.replace(target, true)));
+            pending.extend(self.successors(vertex)?.filter(|&target| !reached.replace(target, true)));
         }
-        reached.iter_ones().map(|vertex| self.atoms[vertex]).collect()
+        self.watch.beat(self.atoms.len() / 64)?;
+        Ok(reached.iter_ones().map(|vertex| self.atoms[vertex]).collect())
     }
 
-    fn successors(&self, vertex: usize) -> impl Iterator<Item = usize> {
-        self.targets[self.starts[vertex]..self.starts[vertex + 1]].iter().map(|&target| target as usize)
+    fn successors(&self, vertex: usize) -> Fits<impl Iterator<Item = usize>> {
+        let targets = &self.targets[self.starts[vertex]..self.starts[vertex + 1]];
+        self.watch.beat(1 + targets.len()).map(|()| targets.iter().map(|&target| target as usize))
     }
 }

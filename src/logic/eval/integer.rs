@@ -27,10 +27,11 @@ impl Run<'_> {
         let node = &self.plan[id];
         let value = match (node.term.op(), &node.operands[..]) {
             (Op::Number(value), _) => value.clone(),
-            (Op::Count, &[set]) => self.set(set)?.count().map_err(|_| self.too_many_tuples(id))?,
+            (Op::Count, &[set]) => self.set(set)?.count().map_err(|why| self.refused(id, why))?,
             (Op::SumOfAtoms, &[set]) => {
                 let set = self.set(set)?;
-                let atoms = set.rows().map_err(|_| self.too_many_tuples(id))?.atoms();
+                let atoms = set.rows().map_err(|why| self.refused(id, why))?.atoms();
+                self.watch.beat(atoms.len()).map_err(|why| self.refused(id, why))?;
                 atoms.iter().filter_map(|atom| self.weights().get(atom)).sum()
             }
             (Op::Add, terms) => {

@@ -3,11 +3,14 @@
 //! Invariant: a result is given back only when each free variable of its node has the value that
 //! it had then. Equal tags mean equal values, so forgetting either table costs time alone.
 
+use std::rc::Rc;
+
 use smallvec::SmallVec;
 
 use super::plan::NodeId;
 use super::run::{Computed, Value};
 use super::set::Set;
+use super::watch::Watch;
 use crate::control::hash::HashMap;
 use crate::control::limits::MAX_ATOMS;
 use crate::logic::bounds::Rows;
@@ -36,10 +39,11 @@ pub(super) struct Memo {
     tags: HashMap<Rows, Tag>,
     last_tag: u64,
     load: usize,
+    watch: Rc<Watch>,
 }
 
 impl Memo {
-    pub(super) fn new(nodes: usize) -> Self {
+    pub(super) fn new(nodes: usize, watch: Rc<Watch>) -> Self {
         Self {
             bindings: vec![None; nodes],
             closed: HashMap::default(),
@@ -47,6 +51,7 @@ impl Memo {
             tags: HashMap::default(),
             last_tag: MAX_ATOMS as u64,
             load: 0,
+            watch,
         }
     }
 
@@ -56,7 +61,7 @@ impl Memo {
             [atom] => Tag(atom.index() as u64),
             _ => self.tag(&value),
         };
-        self.bindings[variable.index()].replace(Binding(Set::from(value), tag))
+        self.bindings[variable.index()].replace(Binding(Set::listed(value, &self.watch), tag))
     }
 
     pub(super) fn restore(&mut self, variable: NodeId, hidden: Option<Binding>) {
@@ -98,10 +103,9 @@ impl Memo {
     }
 
     fn make_room(&mut self, atoms: usize) {
-        if self.load > CAPACITY {
-            self.open.clear();
-            self.tags.clear();
-            self.load = 0;
+        // The tables give way long before the work itself would be refused.
+        if self.load > CAPACITY || self.watch.afford(1, self.load).is_err() {
+            (self.open, self.tags, self.load) = Default::default();
         }
         self.load = self.load.saturating_add(atoms).saturating_add(OVERHEAD);
     }

@@ -10,9 +10,11 @@ mod plan;
 mod relation;
 mod run;
 mod set;
+mod watch;
 
 use num_bigint::BigInt;
 
+use crate::control::Interrupt;
 use crate::control::error::Result;
 use crate::control::hash::IndexMap;
 use crate::logic::bounds::{Instance, TupleSet};
@@ -42,6 +44,7 @@ use run::{Computed, Run};
 pub struct Evaluator {
     instance: Instance,
     bindings: IndexMap<Variable, TupleSet>,
+    interrupt: Interrupt,
 }
 
 impl Evaluator {
@@ -50,9 +53,14 @@ impl Evaluator {
     /// A declaration that the instance's [witness](Instance::witness) settles does not count.
     pub const MAX_SUBSET_TUPLES: usize = 20;
 
-    /// An evaluator for `instance`, with no variable bound.
+    /// An evaluator for `instance`, with no variable bound, no time limit and the default memory budget.
+    /// [`Solver::evaluator`](crate::Solver::evaluator) gives one with other limits.
     pub fn new(instance: &Instance) -> Self {
-        Self { instance: instance.clone(), bindings: IndexMap::default() }
+        Self::within(Interrupt::default(), instance)
+    }
+
+    pub(crate) fn within(interrupt: Interrupt, instance: &Instance) -> Self {
+        Self { instance: instance.clone(), bindings: IndexMap::default(), interrupt }
     }
 
     /// Gives `variable` this value wherever it is used outside a declaration of its own.
@@ -72,7 +80,7 @@ impl Evaluator {
     /// The value of `expr`.
     pub fn tuples(&self, expr: &Expr) -> Result<TupleSet> {
         self.evaluate(&expr.0, |run, root| {
-            let rows = run.set(root)?.rows().map_err(|_| run.too_many_tuples(root))?.clone();
+            let rows = run.set(root)?.rows().map_err(|why| run.refused(root, why))?.clone();
             Ok(TupleSet::new(self.instance.universe(), rows))
         })
     }
@@ -84,8 +92,9 @@ impl Evaluator {
 
     fn evaluate<T>(&self, term: &Term, read: impl FnOnce(&mut Run, NodeId) -> Computed<T>) -> Result<T> {
         let value_of = |variable: &Term| self.bindings.get(&Variable::of(variable)?);
-        let plan = Plan::new(term, &self.instance, |variable| value_of(variable).is_some())?;
-        let mut run = Run::new(&plan, &self.instance);
+        self.interrupt.check()?;
+        let plan = Plan::new(term, &self.instance, |variable| value_of(variable).is_some(), &self.interrupt)?;
+        let mut run = Run::new(&plan, &self.instance, &self.interrupt);
         for &variable in plan[plan.root()].free.iter() {
             if let Some(value) = value_of(plan[variable].term) {
                 run.memo.bind(variable, value.rows().clone());

@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 use crate::control::error::{Error, Result};
 use crate::control::hash::HashMap;
 use crate::control::limits::MAX_FREE_VARIABLES;
+use crate::control::{Interrupt, Pulse, Reservation};
 use crate::logic::bounds::Instance;
 use crate::logic::syntax::{Op, Relation, Sort, Term};
 
@@ -48,6 +49,7 @@ impl Node<'_> {
 /// Operands come before their users, and the root is last.
 pub(super) struct Plan<'t> {
     nodes: Vec<Node<'t>>,
+    _reservation: Reservation,
 }
 
 impl<'t> Index<NodeId> for Plan<'t> {
@@ -58,13 +60,22 @@ impl<'t> Index<NodeId> for Plan<'t> {
 }
 
 impl<'t> Plan<'t> {
-    pub(super) fn new(root: &'t Term, instance: &Instance, is_bound: impl Fn(&Term) -> bool) -> Result<Self> {
+    pub(super) fn new(
+        root: &'t Term,
+        instance: &Instance,
+        is_bound: impl Fn(&Term) -> bool,
+        interrupt: &Interrupt,
+    ) -> Result<Self> {
         root.validate()?;
         let subterms = root.subterms();
-        let mut plan = Self { nodes: Vec::with_capacity(subterms.len()) };
+        let (mut reservation, mut pulse) =
+            (interrupt.account.reserve("evaluating a formula"), Pulse::new(interrupt.clone()));
+        reservation.grow_by_terms(subterms.len())?;
+        let mut plan = Self { nodes: Vec::with_capacity(subterms.len()), _reservation: reservation };
         let mut ids = HashMap::with_capacity_and_hasher(subterms.len(), Default::default());
         let closed = Rc::from([]);
         for term in subterms {
+            pulse.beat(4)?;
             ids.insert(term, NodeId(plan.len() as u32));
             plan.push(term, term.operands().iter().map(|operand| ids[operand]).collect(), &closed)?;
         }

@@ -1,5 +1,7 @@
 //! Relational operators and predicates, each by its definition.
 
+use std::rc::Rc;
+
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 use smallvec::SmallVec;
@@ -8,7 +10,8 @@ use super::graph::Graph;
 use super::integer::bit_weights;
 use super::plan::NodeId;
 use super::run::{Computed, Run};
-use super::set::{Fits, Set, check_size};
+use super::set::Set;
+use super::watch::{Fits, Watch};
 use crate::logic::bounds::{AtomId, Rows};
 use crate::logic::syntax::{Op, Relation};
 
@@ -24,7 +27,7 @@ impl Run<'_> {
             Op::Project => self.project(id),
             op => {
                 let sets = self.operand_sets(id)?;
-                self.apply(op, &sets).map_err(|_| self.too_many_tuples(id))
+                self.apply(op, &sets).map_err(|why| self.refused(id, why))
             }
         }
     }
@@ -32,7 +35,7 @@ impl Run<'_> {
     #[inline(never)]
     pub(super) fn predicate(&mut self, id: NodeId) -> Computed<bool> {
         let sets = self.operand_sets(id)?;
-        decide(self.plan[id].term.op(), &sets).map_err(|_| self.too_many_tuples(id))
+        decide(self.plan[id].term.op(), &sets, &self.watch).map_err(|why| self.refused(id, why))
     }
 
     fn operand_sets(&mut self, id: NodeId) -> Computed<Sets> {
@@ -47,20 +50,25 @@ impl Run<'_> {
     fn leaf(&self, id: NodeId) -> Computed<Set> {
         let (term, universe) = (self.plan[id].term, self.instance.universe());
         if let Some(relation) = Relation::of(term) {
-            return Ok(self.instance.tuples(&relation)?.into());
+            return Ok(Set::given(self.instance.tuples(&relation)?, &self.watch));
         }
         Ok(match term.op() {
-            Op::Atoms(atoms) => unary(atoms.iter().map(|atom| universe.id(atom)).collect::<Result<Vec<_>, _>>()?),
-            Op::Univ => self.univ.get_or_init(|| unary(universe.ids())).clone(),
-            Op::Ints => self.ints.get_or_init(|| unary(self.instance.integers.values().copied())).clone(),
+            Op::Atoms(atoms) => self.unary(atoms.iter().map(|atom| universe.id(atom)).collect::<Result<Vec<_>, _>>()?),
+            Op::Univ => self.univ.get_or_init(|| self.unary(universe.ids())).clone(),
+            Op::Ints => self.ints.get_or_init(|| self.unary(self.instance.integers.values().copied())).clone(),
             Op::Iden => self.iden().clone(),
-            Op::None { arity } => Rows::new(*arity).into(),
+            Op::None { arity } => self.listed(Rows::new(*arity)),
             op => unreachable!("`{}` is no constant", op.symbol()),
         })
     }
 
+    fn unary(&self, atoms: impl IntoIterator<Item = AtomId>) -> Set {
+        self.listed(Rows::from_unsorted(1, &Vec::from_iter(atoms)))
+    }
+
     fn iden(&self) -> &Set {
-        self.iden.get_or_init(|| Rows::from_sorted(2, self.instance.universe().ids().map(|atom| [atom, atom])).into())
+        self.iden
+            .get_or_init(|| self.listed(Rows::from_sorted(2, self.instance.universe().ids().map(|atom| [atom, atom]))))
     }
 
     #[inline(never)]
@@ -69,8 +77,8 @@ impl Run<'_> {
         let value = self.integer(node.operands[0])?;
         let tied = |value: BigInt| self.instance.integers.get(&value).copied();
         Ok(match node.term.op() {
-            Op::IntToBits { width } => unary(bit_weights(&value, *width).filter_map(tied)),
-            _ => unary(tied(value)),
+            Op::IntToBits { width } => self.unary(bit_weights(&value, *width).filter_map(tied)),
+            _ => self.unary(tied(value)),
         })
     }
 
@@ -82,10 +90,12 @@ impl Run<'_> {
         for &column in &operands[1..] {
             match self.integer(column)?.to_usize() {
                 Some(column) if column < set.arity() => columns.push(column),
-                _ => return Ok(Rows::new(arity).into()),
+                _ => return Ok(self.listed(Rows::new(arity))),
             }
         }
-        projection(&set, &columns).map_err(|_| self.too_many_tuples(id))
+        set.rows()
+            .and_then(|rows| Ok(self.listed(self.watch.project(rows, &columns)?)))
+            .map_err(|why| self.refused(id, why))
     }
 
     #[inline(never)]
@@ -96,7 +106,7 @@ impl Run<'_> {
             (Op::Difference, [left, right]) => left.difference(right),
             (Op::Override, [old, new]) => {
                 let replacing = new.rows()?;
-                Set::from(old.rows()?.filter(|row| replacing.starting_with(row[0]).is_empty())).union(new)
+                old.filter(|row| Ok(replacing.starting_with(row[0]).is_empty()))?.union(new)
             }
             (Op::Join, [left, right]) => left.join(right),
             (Op::Product, [left, right]) => left.product(right),
@@ -109,7 +119,7 @@ impl Run<'_> {
 }
 
 #[inline(never)]
-fn decide(op: &Op, sets: &[Set]) -> Fits<bool> {
+fn decide(op: &Op, sets: &[Set], watch: &Rc<Watch>) -> Fits<bool> {
     Ok(match (op, sets) {
         (Op::Subset, [left, right]) => left.is_subset(right)?,
         (Op::Equal, [left, right]) => left.equals(right)?,
@@ -117,38 +127,27 @@ fn decide(op: &Op, sets: &[Set]) -> Fits<bool> {
         (Op::Some, [set]) => !set.is_empty()?,
         (Op::Lone, [set]) => set.count()?.to_u8().is_some_and(|count| count <= 1),
         (Op::One, [set]) => set.count()?.to_u8() == Some(1),
-        (Op::Acyclic, [steps]) => Graph::new(steps.rows()?).is_acyclic(),
+        (Op::Acyclic, [steps]) => Graph::new(steps.rows()?, watch)?.is_acyclic()?,
         (Op::Function { total }, [pairs, domain, range]) => {
             let pairs = pairs.rows()?;
-            is_function(pairs, domain, range) && (!total || pairs.len() == domain.rows()?.len())
+            is_function(pairs, domain, range, watch)? && (!total || pairs.len() == domain.rows()?.len())
         }
         (Op::TotalOrder, [successor, set]) => {
             // Disjoint paths, with so many steps that there is room for only one.
             let steps = successor.rows()?;
             steps.len() == set.rows()?.len().saturating_sub(1)
-                && is_function(steps, set, set)
-                && is_function(successor.transpose()?.rows()?, set, set)
-                && Graph::new(steps).is_acyclic()
+                && is_function(steps, set, set, watch)?
+                && is_function(successor.transpose()?.rows()?, set, set, watch)?
+                && Graph::new(steps, watch)?.is_acyclic()?
         }
         _ => unreachable!("`{}` is no predicate on sets", op.symbol()),
     })
 }
 
 /// Whether `pairs` is a partial function from `domain` to `range`.
-fn is_function(pairs: &Rows, domain: &Set, range: &Set) -> bool {
-    pairs.iter().all(|pair| domain.contains(&pair[..1]) && range.contains(&pair[1..]))
-        && pairs.iter().is_sorted_by(|before, after| before[0] < after[0])
-}
-
-fn projection(set: &Set, columns: &[usize]) -> Fits<Set> {
-    let rows = set.rows()?;
-    check_size(columns.len(), rows.len())?;
-    let atoms: Vec<AtomId> = rows.iter().flat_map(|row| columns.iter().map(|&column| row[column])).collect();
-    Ok(Rows::from_unsorted(columns.len(), &atoms).into())
-}
-
-fn unary(atoms: impl IntoIterator<Item = AtomId>) -> Set {
-    Rows::from_unsorted(1, &Vec::from_iter(atoms)).into()
+fn is_function(pairs: &Rows, domain: &Set, range: &Set, watch: &Watch) -> Fits<bool> {
+    Ok(watch.all(pairs, |pair| Ok(domain.contains(&pair[..1])? && range.contains(&pair[1..])?))?
+        && pairs.iter().is_sorted_by(|before, after| before[0] < after[0]))
 }
 
 /// Combines one or more sets in a balanced tree, so that no tuple is copied once for each set.

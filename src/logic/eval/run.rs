@@ -11,11 +11,13 @@ use num_bigint::BigInt;
 use super::memo::Memo;
 use super::plan::{NodeId, Plan};
 use super::set::Set;
+use super::watch::{Refusal, Watch};
+use crate::control::Interrupt;
 use crate::control::error::Error;
 use crate::control::hash::HashMap;
 use crate::control::limits::MAX_SET_ENTRIES;
 use crate::control::stack::descend;
-use crate::logic::bounds::{AtomId, Instance, TupleSet};
+use crate::logic::bounds::{AtomId, Instance, Rows, TupleSet};
 use crate::logic::syntax::{Op, Sort, Term};
 
 /// Errors are shared, because they are kept as values are.
@@ -32,6 +34,7 @@ pub(super) struct Run<'a> {
     pub(super) plan: &'a Plan<'a>,
     pub(super) instance: &'a Instance,
     pub(super) memo: Memo,
+    pub(super) watch: Rc<Watch>,
     /// The tuples whose subsets the enclosing quantifiers are trying.
     pub(super) subset_tuples: usize,
     pub(super) univ: OnceCell<Set>,
@@ -43,14 +46,15 @@ pub(super) struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    pub(super) fn new(plan: &'a Plan<'a>, instance: &'a Instance) -> Self {
-        let memo = Memo::new(plan.len());
+    pub(super) fn new(plan: &'a Plan<'a>, instance: &'a Instance, interrupt: &Interrupt) -> Self {
+        let watch = Rc::new(Watch::new(interrupt));
+        let memo = Memo::new(plan.len(), watch.clone());
         let mut witnesses = HashMap::<_, Vec<_>>::default();
         for (variable, value) in instance.witnesses() {
             witnesses.entry(variable.term()).or_default().push(value);
         }
         let (univ, iden, ints, weights) = Default::default();
-        Self { plan, instance, memo, subset_tuples: 0, univ, iden, ints, weights, witnesses }
+        Self { plan, instance, memo, watch, subset_tuples: 0, univ, iden, ints, weights, witnesses }
     }
 
     pub(super) fn truth(&mut self, id: NodeId) -> Computed<bool> {
@@ -79,12 +83,22 @@ impl<'a> Run<'a> {
         Rc::new(Error::TooLarge { what: format!("evaluating {}", self.plan[id].term.excerpt()), limit, unit })
     }
 
-    pub(super) fn too_many_tuples(&self, id: NodeId) -> Rc<Error> {
-        self.too_large(id, MAX_SET_ENTRIES, "entries in a set")
+    #[cold]
+    pub(super) fn refused(&self, id: NodeId, why: Refusal) -> Rc<Error> {
+        match why {
+            Refusal::TooManyTuples => self.too_large(id, MAX_SET_ENTRIES, "entries in a set"),
+            Refusal::OverBudget(refusal) => Rc::new(refusal.by(format!("evaluating {}", self.plan[id].term.excerpt()))),
+            Refusal::Interrupted(reason) => Rc::new(reason.into()),
+        }
+    }
+
+    pub(super) fn listed(&self, rows: Rows) -> Set {
+        Set::listed(rows, &self.watch)
     }
 
     pub(super) fn value(&mut self, id: NodeId) -> Computed<Value> {
         let node = &self.plan[id];
+        self.watch.beat(1).map_err(|why| self.refused(id, why))?;
         match node.term.op() {
             Op::Variable { .. } => Ok(Value::Set(self.memo.value_of(id))),
             _ if node.kept => self.recall_or_compute(id),
@@ -140,6 +154,7 @@ impl<'a> Run<'a> {
             match self.truth(formula) {
                 Ok(truth) if truth == sought => return Ok(true),
                 Ok(_) => {}
+                Err(stop) if matches!(*stop, Error::Stopped(_)) => return Err(stop),
                 Err(error) => failure = failure.or(Some(error)),
             }
         }

@@ -3,26 +3,18 @@
 //! Invariant: a set has at most `MOST_PARTS` parts, counted by paths, so recursion on one is
 //! shallow, and membership is cheap to test and cannot fail.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use num_bigint::BigInt;
 use num_traits::Zero;
 
 use super::graph::Graph;
-use crate::control::limits::MAX_SET_ENTRIES;
+use super::watch::{Fits, Watch};
+use crate::control::sort::sort_by;
 use crate::logic::bounds::{AtomId, Rows, TupleSet};
 
 const MOST_PARTS: usize = 128;
-
-/// A list of tuples would pass `MAX_SET_ENTRIES`.
-pub(super) struct TooManyTuples;
-
-pub(super) type Fits<T> = Result<T, TooManyTuples>;
-
-pub(super) fn check_size(arity: usize, len: usize) -> Fits<()> {
-    if len.saturating_mul(arity) <= MAX_SET_ENTRIES { Ok(()) } else { Err(TooManyTuples) }
-}
 
 #[derive(Clone)]
 pub(super) struct Set(Rc<Inner>);
@@ -35,6 +27,15 @@ struct Inner {
     parts: usize,
     listed: OnceCell<Box<Rows>>,
     by_last_atom: OnceCell<Box<[u32]>>,
+    watch: Rc<Watch>,
+    /// The bytes of the lists that this set owns.
+    held: Cell<usize>,
+}
+
+impl Drop for Inner {
+    fn drop(&mut self) {
+        self.watch.release(self.held.get());
+    }
 }
 
 pub(super) enum Shape {
@@ -52,27 +53,42 @@ pub(super) struct Closure {
     reversed: OnceCell<Set>,
 }
 
-impl From<Rows> for Set {
-    fn from(rows: Rows) -> Self {
-        Self::new(rows.arity(), rows.len(), 1, Shape::Listed(rows))
-    }
-}
-
-impl From<&TupleSet> for Set {
-    fn from(tuples: &TupleSet) -> Self {
-        Self::new(tuples.arity(), tuples.len(), 1, Shape::Given(tuples.clone()))
-    }
-}
-
 impl Set {
-    fn new(arity: usize, most: usize, parts: usize, shape: Shape) -> Self {
-        Self(Rc::new(Inner { shape, arity, most, parts, listed: OnceCell::new(), by_last_atom: OnceCell::new() }))
+    pub(super) fn listed(rows: Rows, watch: &Rc<Watch>) -> Self {
+        let bytes = size_of_val(rows.atoms());
+        let set = Self::new(rows.arity(), rows.len(), 1, Shape::Listed(rows), watch);
+        set.hold(bytes);
+        set
+    }
+
+    pub(super) fn given(tuples: &TupleSet, watch: &Rc<Watch>) -> Self {
+        Self::new(tuples.arity(), tuples.len(), 1, Shape::Given(tuples.clone()), watch)
+    }
+
+    fn new(arity: usize, most: usize, parts: usize, shape: Shape, watch: &Rc<Watch>) -> Self {
+        let (listed, by_last_atom, held) = Default::default();
+        Self(Rc::new(Inner { shape, arity, most, parts, listed, by_last_atom, watch: watch.clone(), held }))
+    }
+
+    /// Another set of the same evaluation.
+    pub(super) fn sibling(&self, rows: Rows) -> Self {
+        Self::listed(rows, self.watch())
+    }
+
+    pub(super) fn watch(&self) -> &Rc<Watch> {
+        &self.0.watch
+    }
+
+    fn hold(&self, bytes: usize) {
+        self.0.held.set(self.0.held.get() + bytes);
+        self.watch().hold(bytes);
     }
 
     /// The set `shape(self, other)`, unlisted unless it has too many parts.
     fn deferred(&self, other: &Self, shape: fn(Self, Self) -> Shape, arity: usize, most: usize) -> Fits<Self> {
-        let set = Self::new(arity, most, self.0.parts + other.0.parts, shape(self.clone(), other.clone()));
-        if set.0.parts <= MOST_PARTS { Ok(set) } else { set.list().map(Self::from) }
+        let set =
+            Self::new(arity, most, self.0.parts + other.0.parts, shape(self.clone(), other.clone()), self.watch());
+        if set.0.parts <= MOST_PARTS { Ok(set) } else { Ok(self.sibling(set.list()?)) }
     }
 
     pub(super) fn shape(&self) -> &Shape {
@@ -101,34 +117,50 @@ impl Set {
             return Ok(rows);
         }
         let rows = self.list()?;
+        self.hold(size_of_val(rows.atoms()));
         Ok(self.0.listed.get_or_init(|| Box::new(rows)))
     }
 
     /// The indices of [`Self::rows`], ordered by each row's last atom.
     pub(super) fn by_last_atom(&self) -> Fits<&[u32]> {
+        if let Some(indices) = self.0.by_last_atom.get() {
+            return Ok(indices);
+        }
         let rows = self.rows()?;
-        Ok(self.0.by_last_atom.get_or_init(|| {
-            let mut indices: Box<[u32]> = (0..rows.len() as u32).collect();
-            indices.sort_by_key(|&index| rows.row(index as usize).last());
-            indices
-        }))
+        let (mut indices, last) =
+            (Box::from_iter(0..rows.len() as u32), |index: &u32| rows.row(*index as usize).last());
+        sort_by(&mut indices, &|a, b| last(a).cmp(&last(b)), &mut |work| self.watch().beat(work))?;
+        self.hold(size_of_val(&*indices));
+        Ok(self.0.by_last_atom.get_or_init(|| indices))
+    }
+
+    pub(super) fn filter(&self, keep: impl FnMut(&[AtomId]) -> Fits<bool>) -> Fits<Self> {
+        Ok(self.sibling(self.watch().filter(self.arity(), self.rows()?.iter(), keep)?))
     }
 
     fn list(&self) -> Fits<Rows> {
+        let watch = self.watch();
         match self.shape() {
             Shape::Listed(_) | Shape::Given(_) => self.rows().cloned(),
             Shape::Product(heads, tails) => {
                 let (heads, tails) = (heads.rows()?, tails.rows()?);
-                check_size(self.arity(), heads.len().saturating_mul(tails.len()))?;
-                Ok(heads.product(tails))
+                watch.afford(self.arity(), heads.len().saturating_mul(tails.len()))?;
+                let mut product = Rows::with_capacity(self.arity(), heads.len() * tails.len());
+                for head in heads.iter() {
+                    tails.iter().try_for_each(|tail| watch.beat(1).map(|()| product.push(head, tail)))?;
+                }
+                Ok(product)
             }
-            Shape::Union(left, right) => merged(left.rows()?, right.rows()?),
-            Shape::Difference(left, right) => Ok(left.rows()?.filter(|row| !right.contains(row))),
+            Shape::Union(left, right) => merged(left.rows()?, right.rows()?, watch),
+            Shape::Difference(left, right) => {
+                watch.filter(self.arity(), left.rows()?.iter(), |row| Ok(!right.contains(row)?))
+            }
             Shape::Closure(closure) => {
                 let mut pairs = Rows::new(2);
                 for &source in closure.graph.atoms() {
-                    let reached = closure.graph.reached_from(&[source]);
-                    check_size(2, pairs.len() + reached.len())?;
+                    let reached = closure.graph.reached_from(&[source])?;
+                    watch.beat(reached.len())?;
+                    watch.afford(2, pairs.len() + reached.len())?;
                     reached.iter().for_each(|&target| pairs.push(&[source], &[target]));
                 }
                 Ok(pairs)
@@ -136,18 +168,18 @@ impl Set {
         }
     }
 
-    pub(super) fn contains(&self, row: &[AtomId]) -> bool {
-        match self.shape() {
+    pub(super) fn contains(&self, row: &[AtomId]) -> Fits<bool> {
+        Ok(match self.shape() {
             Shape::Listed(rows) => rows.contains(row),
             Shape::Given(tuples) => tuples.rows().contains(row),
             Shape::Product(heads, tails) => {
                 let (head, tail) = row.split_at(heads.arity());
-                heads.contains(head) && tails.contains(tail)
+                heads.contains(head)? && tails.contains(tail)?
             }
-            Shape::Union(left, right) => left.contains(row) || right.contains(row),
-            Shape::Difference(left, right) => left.contains(row) && !right.contains(row),
-            Shape::Closure(closure) => closure.graph.reached_from(&row[..1]).binary_search(&row[1]).is_ok(),
-        }
+            Shape::Union(left, right) => left.contains(row)? || right.contains(row)?,
+            Shape::Difference(left, right) => left.contains(row)? && !right.contains(row)?,
+            Shape::Closure(closure) => closure.graph.reached_from(&row[..1])?.binary_search(&row[1]).is_ok(),
+        })
     }
 
     pub(super) fn count(&self) -> Fits<BigInt> {
@@ -176,13 +208,13 @@ impl Set {
                 self.is_empty()? || a.is_subset(c)? && b.is_subset(d)?
             }
             (Shape::Product(..), _) if other.most() < usize::MAX && self.count()? > other.most().into() => false,
-            _ => self.rows()?.iter().all(|row| other.contains(row)),
+            _ => self.watch().all(self.rows()?, |row| other.contains(row))?,
         })
     }
 
     pub(super) fn equals(&self, other: &Self) -> Fits<bool> {
         match self.plain().zip(other.plain()) {
-            Some((left, right)) => Ok(left == right),
+            Some((left, right)) => self.watch().beat(left.len()).map(|()| left == right),
             None => Ok(self.is_subset(other)? && other.is_subset(self)?),
         }
     }
@@ -191,7 +223,7 @@ impl Set {
         match self.plain().zip(other.plain()) {
             _ if other.most() == 0 => Ok(self.clone()),
             _ if self.most() == 0 => Ok(other.clone()),
-            Some((left, right)) => merged(left, right).map(Self::from),
+            Some((left, right)) => Ok(self.sibling(merged(left, right, self.watch())?)),
             None => self.deferred(other, Shape::Union, self.arity(), self.most().saturating_add(other.most())),
         }
     }
@@ -202,13 +234,13 @@ impl Set {
                 a.intersection(c)?.product(&b.intersection(d)?)
             }
             _ if self.most() > other.most() => other.intersection(self),
-            _ => Ok(self.rows()?.filter(|row| other.contains(row)).into()),
+            _ => self.filter(|row| other.contains(row)),
         }
     }
 
     pub(super) fn difference(&self, other: &Self) -> Fits<Self> {
         match self.plain() {
-            Some(rows) => Ok(rows.filter(|row| !other.contains(row)).into()),
+            Some(_) => self.filter(|row| Ok(!other.contains(row)?)),
             None => self.deferred(other, Shape::Difference, self.arity(), self.most()),
         }
     }
@@ -216,8 +248,8 @@ impl Set {
     pub(super) fn product(&self, other: &Self) -> Fits<Self> {
         let (arity, most) = (self.arity() + other.arity(), self.most().saturating_mul(other.most()));
         match most {
-            0 => Ok(Rows::new(arity).into()),
-            1 => Ok(self.rows()?.product(other.rows()?).into()),
+            0 => Ok(self.sibling(Rows::new(arity))),
+            1 => Ok(self.sibling(self.rows()?.product(other.rows()?))),
             _ => self.deferred(other, Shape::Product, arity, most),
         }
     }
@@ -228,10 +260,7 @@ impl Set {
             Shape::Union(left, right) => left.transpose()?.union(&right.transpose()?),
             Shape::Difference(left, right) => left.transpose()?.difference(&right.transpose()?),
             Shape::Closure(closure) => closure.reversed(),
-            _ => {
-                let atoms: Vec<AtomId> = self.rows()?.iter().flat_map(|pair| [pair[1], pair[0]]).collect();
-                Ok(Rows::from_unsorted(2, &atoms).into())
-            }
+            _ => Ok(self.sibling(self.watch().project(self.rows()?, &[1, 0])?)),
         }
     }
 
@@ -239,10 +268,14 @@ impl Set {
         if matches!(self.shape(), Shape::Closure(_)) {
             return Ok(self.clone());
         }
-        let steps = if self.plain().is_some() { self.clone() } else { self.rows()?.clone().into() };
-        let graph = Graph::new(steps.rows()?);
+        let steps = if self.plain().is_some() { self.clone() } else { self.sibling(self.rows()?.clone()) };
+        let graph = Graph::new(steps.rows()?, self.watch())?;
         let most = graph.atoms().len().saturating_pow(2);
-        Ok(Self::new(2, most, 1, Shape::Closure(Box::new(Closure { steps, graph, reversed: OnceCell::new() }))))
+        let bytes = size_of_val(steps.rows()?.atoms());
+        let shape = Shape::Closure(Box::new(Closure { steps, graph, reversed: OnceCell::new() }));
+        let closure = Self::new(2, most, 1, shape, self.watch());
+        closure.hold(bytes);
+        Ok(closure)
     }
 }
 
@@ -257,7 +290,6 @@ impl Closure {
     }
 }
 
-fn merged(left: &Rows, right: &Rows) -> Fits<Rows> {
-    let rows = left.combine(right, |left, right| left || right);
-    check_size(rows.arity(), rows.len()).map(|()| rows)
+fn merged(left: &Rows, right: &Rows, watch: &Watch) -> Fits<Rows> {
+    watch.filter(left.arity(), left.merge(right).map(|(row, ..)| row), |_| Ok(true))
 }

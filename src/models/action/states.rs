@@ -35,6 +35,11 @@ impl States {
         Self { values, bounds: bounds.clone() }
     }
 
+    /// How many relations change.
+    pub(super) fn width(&self) -> usize {
+        self.values.len()
+    }
+
     pub(super) fn first(&self) -> State {
         State(self.values.values().map(|_| 0).collect())
     }

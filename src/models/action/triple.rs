@@ -161,7 +161,8 @@ impl<'t> Check<'t> {
         let states = States::new(&self.survey.changed, self.bounds);
         let (first, interrupt) = (states.first(), self.solver.interrupt());
         let seeks_overrun = goal == Goal::Overrun;
-        let mut unrolling = Unrolling { states, claims: Vec::new(), iterations, seeks_overrun, interrupt };
+        let reservation = self.solver.reserve("the unrolled program");
+        let mut unrolling = Unrolling { states, claims: Vec::new(), iterations, seeks_overrun, interrupt, reservation };
         let starts = unrolling.condition(self.triple.pre.clone());
         let piece = unrolling.piece(&self.triple.program, &first)?;
         let parts = match goal {

@@ -6,9 +6,12 @@ use super::atomic::Atomic;
 use super::program::Kind;
 use super::states::{State, States};
 use super::{Error, Program, Result};
-use crate::control::Interrupt;
 use crate::control::stack::descend;
+use crate::control::{Interrupt, Reservation};
 use crate::logic::syntax::Formula;
+
+/// The terms and claims that tie a piece into the one around it, beside one for each changed relation.
+const GLUE_TERMS: usize = 8;
 
 /// A position among the [`Unrolling::claims`].
 #[derive(Clone, Copy)]
@@ -47,11 +50,20 @@ pub(super) struct Unrolling<'p> {
     pub(super) iterations: usize,
     pub(super) seeks_overrun: bool,
     pub(super) interrupt: Interrupt,
+    pub(super) reservation: Reservation,
 }
 
 impl<'p> Unrolling<'p> {
     pub(super) fn piece(&mut self, Program(node): &'p Program, start: &State) -> Result<Piece> {
         self.interrupt.check().map_err(crate::Error::from)?;
+        let own = match &node.kind {
+            Kind::Act(action) => {
+                action.as_ref().as_ref().map_or(0, |action| action.transition.formula.0.subterms().len())
+            }
+            Kind::Test(condition) => condition.0.subterms().len(),
+            Kind::Sequence | Kind::Choice | Kind::Repeat { .. } => 0,
+        };
+        self.reservation.grow_by_terms(own + GLUE_TERMS + self.states.width())?;
         descend(node.height, || match &node.kind {
             Kind::Act(action) => self.step(action.as_ref().as_ref().map_err(Error::clone)?, start),
             Kind::Test(condition) => {

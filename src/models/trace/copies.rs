@@ -4,23 +4,19 @@
 //! symmetry of the caller's bounds is one of these too, and acts on all states at once.
 
 use super::TraceBounds;
-use crate::control::error::{Error, Result};
+use crate::control::Reservation;
+use crate::control::error::Result;
 use crate::control::hash::IndexMap;
 use crate::control::limits::MAX_ARITY;
 use crate::engine::Solver;
 use crate::logic::bounds::{Bounds, Instance, TupleSet};
 use crate::logic::syntax::{Formula, Relation, Term};
 
-/// About what a copy or a term costs, with its place in the tables of a search.
-const BYTES_EACH: usize = 256;
+/// What an error calls the copies and the terms over them.
+pub(super) const UNROLLED: &str = "the unrolled trace";
 
-/// Fails unless this many copies or terms fit the memory budget.
-pub(super) fn afford(count: usize, solver: &Solver) -> Result<()> {
-    if count.saturating_mul(BYTES_EACH) > solver.memory_budget {
-        return Err(Error::TooLarge { what: "the unrolled trace".into(), limit: solver.memory_budget, unit: "bytes" });
-    }
-    Ok(())
-}
+/// What a copy takes, with its places in the bounds and the tables of a search.
+const COPY_BYTES: usize = 1024;
 
 pub(super) struct Copies {
     original: Bounds,
@@ -31,22 +27,31 @@ pub(super) struct Copies {
     flag_bound: TupleSet,
     /// The configuration, the copies and the flags.
     pub(super) bounds: Bounds,
+    reservation: Reservation,
 }
 
 impl Copies {
     /// No states yet.
-    pub(super) fn new(trace_bounds: &TraceBounds) -> Result<Self> {
+    pub(super) fn new(trace_bounds: &TraceBounds, solver: &Solver) -> Result<Self> {
         let original = trace_bounds.bounds.clone();
         let free = trace_bounds.varying().filter(|&relation| !original.relations[relation].is_exact());
         let copies: IndexMap<_, _> = free.map(|relation| (relation.clone(), Vec::new())).collect();
         let mut bounds = original.clone();
         bounds.relations.retain(|relation, _| !copies.contains_key(relation));
-        Ok(Self { flag_bound: flag_bound(&original)?, original, copies, flags: Vec::new(), bounds })
+        Ok(Self {
+            flag_bound: flag_bound(&original)?,
+            original,
+            copies,
+            flags: Vec::new(),
+            bounds,
+            reservation: solver.reserve(UNROLLED),
+        })
     }
 
     /// Makes sure of the states up to and including `last`.
     pub(super) fn reach(&mut self, last: usize, solver: &Solver) -> Result<()> {
-        afford(last.saturating_mul(4 * (self.copies.len() + 1)), solver)?;
+        let states = last.saturating_add(1).saturating_sub(self.flags.len());
+        self.reservation.grow(states.saturating_mul((self.copies.len() + 1) * COPY_BYTES))?;
         let interrupt = solver.interrupt();
         while self.flags.len() <= last {
             interrupt.check()?;

@@ -28,7 +28,7 @@ impl Solver {
         }
         let (solver, formula, length) = (self.started(), formula.into(), *bounds.lengths.end());
         rules::check(&formula, &bounds.bounds, &solver)?;
-        let mut copies = Copies::new(bounds)?;
+        let mut copies = Copies::new(bounds, &solver)?;
         copies.reach(length, &solver)?;
         let unrolling = Unrolling::new(&formula, &copies, length, &solver)?;
         // A label keeps the parts of one constraint together.

@@ -6,33 +6,30 @@
 
 use num_bigint::BigInt;
 
-use super::copies::afford;
+use super::copies::UNROLLED;
 use super::lasso::is_constant;
 use super::{Trace, TraceBounds};
 use crate::control::error::{Error, Result};
 use crate::control::hash::HashMap;
 use crate::engine::Solver;
-use crate::logic::bounds::{Instance, TupleSet};
+use crate::logic::bounds::TupleSet;
 use crate::logic::eval::Evaluator;
 use crate::logic::syntax::{Expr, Formula, IntExpr, Op, Relation, Temporal, Term};
 
 impl Trace {
     /// Whether `formula` is true at this time.
     pub fn holds(&self, formula: &Formula, time: usize) -> Result<bool> {
-        let (instance, term) = self.flatten(&formula.0, time)?;
-        Evaluator::new(&instance).holds(&Formula(term))
+        self.evaluate(&formula.0, time, &Solver::new(), |evaluator, term| evaluator.holds(&Formula(term)))
     }
 
     /// The value of `expr` at this time.
     pub fn tuples(&self, expr: &Expr, time: usize) -> Result<TupleSet> {
-        let (instance, term) = self.flatten(&expr.0, time)?;
-        Evaluator::new(&instance).tuples(&Expr(term))
+        self.evaluate(&expr.0, time, &Solver::new(), |evaluator, term| evaluator.tuples(&Expr(term)))
     }
 
     /// The value of `integer` at this time.
     pub fn integer(&self, integer: &IntExpr, time: usize) -> Result<BigInt> {
-        let (instance, term) = self.flatten(&integer.0, time)?;
-        Evaluator::new(&instance).integer(&IntExpr(term))
+        self.evaluate(&integer.0, time, &Solver::new(), |evaluator, term| evaluator.integer(&IntExpr(term)))
     }
 
     /// If verification is on, fails unless this is a trace of `formula` within `bounds`.
@@ -43,24 +40,35 @@ impl Trace {
         if !bounds.admit(self) || !bounds.lengths.contains(&self.states.len()) {
             return Err(Error::Unsound("the trace lies outside the bounds".into()));
         }
-        // A formula that is past the evaluator's own limits stays unconfirmed.
-        match formula.constraints().iter().find(|constraint| self.holds(constraint, 0) == Ok(false)) {
-            Some(constraint) => Err(Error::Unsound(format!("the trace falsifies {}", constraint.0.excerpt()))),
-            None => Ok(()),
-        }
+        let holds = |evaluator: Evaluator, term| evaluator.holds(&Formula(term));
+        formula.constraints().iter().try_for_each(|constraint| match self.evaluate(&constraint.0, 0, solver, holds) {
+            Ok(false) => Err(Error::Unsound(format!("the trace falsifies {}", constraint.0.excerpt()))),
+            Err(stop @ Error::Stopped(_)) => Err(stop),
+            // A formula that is past the evaluator's own limits stays unconfirmed.
+            Ok(true) | Err(_) => Ok(()),
+        })
     }
 
-    /// A plain term and an instance in which it has the value that `root` has at `time`.
-    fn flatten(&self, root: &Term, time: usize) -> Result<(Instance, Term)> {
+    /// Gives `read` a plain term, and an evaluator in which it has the value that `root` has at `time`.
+    fn evaluate<T>(
+        &self,
+        root: &Term,
+        time: usize,
+        solver: &Solver,
+        read: impl FnOnce(Evaluator, Term) -> Result<T>,
+    ) -> Result<T> {
         root.validate()?;
         let subterms = root.subterms();
         let last_lap = self.loop_state.saturating_add(past_depth(&subterms).saturating_mul(self.period()));
         let horizon = last_lap.saturating_add(self.period());
-        afford(horizon.saturating_mul(subterms.len()), &Solver::new())?;
+        let solver = solver.started();
+        let (mut reservation, interrupt) = (solver.reserve(UNROLLED), solver.interrupt());
+        reservation.grow_by_terms(horizon.saturating_mul(2 * subterms.len()))?;
 
         let mut instance = self.states[0].clone();
         let mut values: HashMap<&Term, Vec<Term>> = HashMap::default();
         for term in subterms {
+            interrupt.check()?;
             let operands = term.operands();
             let operand = |position: usize, time: usize| {
                 values.get(&operands[position]).map_or(&operands[position], |values| &values[time]).clone()
@@ -84,7 +92,10 @@ impl Trace {
             values.insert(term, over_time);
         }
         instance.witnesses.clone_from(&self.witnesses);
-        Ok((instance, values.get(root).map_or(root, |values| &values[self.fold(time, last_lap)]).clone()))
+        read(
+            solver.evaluator(&instance),
+            values.get(root).map_or(root, |values| &values[self.fold(time, last_lap)]).clone(),
+        )
     }
 }
 

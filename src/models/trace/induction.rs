@@ -74,7 +74,7 @@ impl TransitionSystem {
 
     fn prove(&self, invariant: &Formula, most_states: usize, solver: &Solver) -> Result<Invariance> {
         let Self { bounds, initial, step, facts } = self;
-        let (mut copies, broken) = (Copies::new(bounds)?, !invariant);
+        let (mut copies, broken) = (Copies::new(bounds, solver)?, !invariant);
         let parts = Formula::all([initial, step, facts, invariant, &broken]);
         rules::check(&parts, &bounds.bounds, solver)?;
         copies.reach(1, solver)?;

@@ -30,7 +30,8 @@ pub(super) struct LassoSearch {
 impl LassoSearch {
     pub(super) fn new(formula: Formula, bounds: &TraceBounds, solver: &Solver) -> Result<Self> {
         rules::check(&formula, &bounds.bounds, solver)?;
-        let copies = Copies::new(bounds)?;
+        let solver = &solver.accounted();
+        let copies = Copies::new(bounds, solver)?;
         Ok(Self {
             rules: Rule::split(&formula),
             transient: rules::transient_variables(&formula),

@@ -8,10 +8,10 @@
 //! A lap ends with one extra state, which stands for the first of the next lap. So a step from the last
 //! state looks like any other, and lap 0 depends on the length only where it looks past that state.
 
-use super::copies::{Copies, afford};
-use crate::control::Pulse;
+use super::copies::{Copies, UNROLLED};
 use crate::control::error::Result;
 use crate::control::hash::HashMap;
+use crate::control::{Pulse, Reservation};
 use crate::engine::Solver;
 use crate::logic::syntax::{Expr, Formula, Op, Sort, Temporal, Term};
 
@@ -32,19 +32,26 @@ pub(super) struct Unrolling<'a> {
     starts_loop: Vec<Formula>,
     /// A term that is the same at all times has none.
     timelines: HashMap<&'a Term, Timeline>,
+    reservation: Reservation,
 }
 
 impl<'a> Unrolling<'a> {
     /// Unrolls `root` and all within it. `copies` must reach state `length`.
     pub(super) fn new(root: &'a Formula, copies: &'a Copies, length: usize, solver: &Solver) -> Result<Self> {
         let (in_loop, starts_loop) = (copies.in_loop(length), copies.starts_loop(length));
-        let mut unrolling = Self { copies, length, in_loop, starts_loop, timelines: HashMap::default() };
-        let (mut pulse, mut size) = (Pulse::new(solver.interrupt()), 0_usize);
+        let mut unrolling = Self {
+            copies,
+            length,
+            in_loop,
+            starts_loop,
+            timelines: HashMap::default(),
+            reservation: solver.reserve(UNROLLED),
+        };
+        let mut pulse = Pulse::new(solver.interrupt());
         for term in root.0.subterms() {
             let Some((last_lap, lookahead)) = unrolling.extent(term) else { continue };
             let terms = (last_lap + 1).saturating_mul(length + 1).saturating_mul(term.operands().len() + 1);
-            size = size.saturating_add(terms);
-            afford(size, solver)?;
+            unrolling.reservation.grow_by_terms(terms)?;
             pulse.beat(terms)?;
             let laps = unrolling.unroll(term, last_lap);
             unrolling.timelines.insert(term, Timeline { laps, lookahead });

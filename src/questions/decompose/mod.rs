@@ -30,7 +30,9 @@ pub struct Decomposition {
 #[derive(Debug)]
 pub struct Parts {
     decomposition: Decomposition,
-    configurations: Classes,
+    /// None once an error has been yielded.
+    configurations: Option<Classes>,
+    solver: Solver,
 }
 
 impl Decomposition {
@@ -60,10 +62,10 @@ impl Decomposition {
         Problem::new(self.formula.clone(), self.bounds.clone())
     }
 
-    fn part(&self, configuration: &Instance) -> Result<Problem> {
+    fn part(&self, configuration: &Instance, solver: &Solver) -> Result<Problem> {
         let mut part = self.whole();
         part.bounds.fix(&configuration.retaining(|relation| self.configuration.contains(relation)))?;
-        self.symbolic.narrow(&mut part.bounds, |relation| !self.configuration.contains(relation))?;
+        self.symbolic.narrow(&mut part.bounds, |relation| !self.configuration.contains(relation), solver)?;
         Ok(part)
     }
 }
@@ -75,13 +77,14 @@ impl Solver {
     /// to a file and solved anywhere.
     pub fn split(&self, decomposition: &Decomposition) -> Result<Parts> {
         let Decomposition { formula, bounds, configuration, .. } = decomposition;
-        let isomorphism = Isomorphism::within(self.interrupt(), formula, bounds)?.over(configuration)?;
+        let solver = self.accounted();
+        let isomorphism = Isomorphism::within(solver.interrupt(), formula, bounds)?.over(configuration)?;
         let is_known = |relation: &Relation| configuration.contains(relation) || bounds.relations[relation].is_exact();
         let own = formula.constraints().into_iter().filter(|constraint| constraint.relations().iter().all(is_known));
         let mut known = bounds.clone();
         known.relations.retain(|relation, _| is_known(relation));
-        let configurations = Classes::new(self, isomorphism, Formula::all(own), &known)?;
-        Ok(Parts { decomposition: decomposition.clone(), configurations })
+        let configurations = Some(Classes::new(&solver, isomorphism, Formula::all(own), &known)?);
+        Ok(Parts { decomposition: decomposition.clone(), configurations, solver })
     }
 }
 
@@ -89,6 +92,8 @@ impl Iterator for Parts {
     type Item = Result<Problem>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        Some(self.configurations.next()?.and_then(|configuration| self.decomposition.part(&configuration)))
+        let (solver, configuration) = (self.solver.started(), self.configurations.as_mut()?.next()?);
+        let part = configuration.and_then(|configuration| self.decomposition.part(&configuration, &solver));
+        Some(part.inspect_err(|_| self.configurations = None))
     }
 }

@@ -4,6 +4,7 @@
 
 use crate::control::error::{Misuse, Result};
 use crate::control::hash::{IndexMap, IndexSet};
+use crate::engine::{Search, Solver};
 use crate::logic::bounds::{Bound, Bounds};
 use crate::logic::syntax::{Expr, Formula, Relation};
 use crate::questions::higher_order::envelope;
@@ -69,16 +70,21 @@ impl SymbolicBounds {
         });
         let formula = Formula::all(constraints);
         // Adding checks a formula for mistakes, and translates nothing.
-        crate::engine::Search::new(&bounds).add(&formula)?;
-        self.narrow(&mut bounds, |_| true)?;
+        Search::new(&bounds).add(&formula)?;
+        self.narrow(&mut bounds, |_| true, &Solver::new())?;
         Ok((formula, bounds))
     }
 
     /// Gives each dependent relation that `is_open` the plain bounds that follow from the others.
-    pub(super) fn narrow(&self, bounds: &mut Bounds, is_open: impl Fn(&Relation) -> bool) -> Result<()> {
+    pub(super) fn narrow(
+        &self,
+        bounds: &mut Bounds,
+        is_open: impl Fn(&Relation) -> bool,
+        solver: &Solver,
+    ) -> Result<()> {
         for relation in self.in_order()?.into_iter().filter(|relation| is_open(relation)) {
             let [lower, upper] = &self.dependent[&relation];
-            let (lower, upper) = (envelope(lower, bounds)?.lower, envelope(upper, bounds)?.upper);
+            let (lower, upper) = (envelope(lower, bounds, solver)?.lower, envelope(upper, bounds, solver)?.upper);
             // A required tuple that is not allowed falsifies the formula, and needs no place here.
             bounds.relations.insert(relation, Bound { lower: lower.intersection(&upper)?, upper });
         }

@@ -3,7 +3,6 @@
 use crate::control::error::{Error, Result};
 use crate::engine::Solver;
 use crate::logic::bounds::{AtomId, Bounds, Instance, Tuple, TupleSet};
-use crate::logic::eval::Evaluator;
 use crate::logic::syntax::{Expr, Formula, Relation, Substitution};
 
 /// One thing in both instances.
@@ -34,7 +33,7 @@ impl Flip {
     }
 
     pub(super) fn truth(&self, formula: &Formula) -> Result<Change<bool>> {
-        self.in_both(|instance| match instance.satisfies(formula) {
+        self.in_both(|instance| match self.solver.evaluator(instance).holds(formula) {
             // The solver is not held to the evaluator's limit on quantifiers over sets.
             Err(Error::TooLarge { .. }) => {
                 let mut bounds = Bounds::new(instance.universe());
@@ -46,7 +45,7 @@ impl Flip {
     }
 
     pub(super) fn tuples(&self, expr: &Expr) -> Result<Change<TupleSet>> {
-        self.in_both(|instance| Evaluator::new(instance).tuples(expr))
+        self.in_both(|instance| self.solver.evaluator(instance).tuples(expr))
     }
 
     /// A formula that says, in both instances, what `formula` says after the flip.
@@ -61,7 +60,6 @@ impl Flip {
     }
 
     fn in_both<T>(&self, read: impl Fn(&Instance) -> Result<T>) -> Result<Change<T>> {
-        self.solver.interrupt().check()?;
         Ok(Change { before: read(&self.instances.before)?, after: read(&self.instances.after)? })
     }
 }

@@ -30,7 +30,7 @@ impl Linear {
                 varying.insert(term);
             }
         }
-        let mut evaluator = Evaluator::new(&bounds.least_instance());
+        let mut evaluator = search.solver().evaluator(&bounds.least_instance());
         let constant = |evaluator: &Evaluator, term: &Term| evaluator.integer(&IntExpr(term.clone()));
         let (mut linear, mut factors) = (Self::default(), HashMap::<&Term, BigInt>::default());
         factors.insert(&integer.0, 1.into());

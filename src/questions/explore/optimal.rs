@@ -14,8 +14,8 @@ use super::linear::Linear;
 use super::objective::Objective;
 use super::session::Session;
 use crate::control::error::{Error, Result, Stop};
+use crate::engine::Solver;
 use crate::logic::bounds::Instance;
-use crate::logic::eval::Evaluator;
 use crate::logic::syntax::IntExpr;
 
 /// The length of the first turn, in conflicts. A call counts as one more.
@@ -37,14 +37,14 @@ impl Explorer<'_> {
         let (objectives, chosen) = (Vec::from_iter(objectives), self.chosen()?);
         let measures = objectives.iter().map(|objective| objective.measure(self.bounds(), &chosen));
         let measures = measures.collect::<Result<Vec<_>>>()?;
-        // A mistake in an objective is an error even if there is no instance.
-        score(self.bounds().least_instance(), &measures)?;
         Finding::of(|best| {
             let mut session = self.open()?;
+            // A mistake in an objective is an error even if there is no instance.
+            score(session.bounds().least_instance(), &measures, session.solver())?;
             if !session.is_satisfiable(&[])? {
                 return Ok(());
             }
-            let best = best.insert(score(session.found()?, &measures)?);
+            let best = best.insert(score(session.found()?, &measures, session.solver())?);
             for (rank, objective) in objectives.iter().enumerate() {
                 Level::new(&mut session, &measures, rank, objective.maximise, best)?.solve()?;
             }
@@ -53,8 +53,8 @@ impl Explorer<'_> {
     }
 }
 
-fn score(instance: Instance, measures: &[IntExpr]) -> Result<Optimum> {
-    let evaluator = Evaluator::new(&instance);
+fn score(instance: Instance, measures: &[IntExpr], solver: &Solver) -> Result<Optimum> {
+    let evaluator = solver.evaluator(&instance);
     Ok(Optimum { values: measures.iter().map(|measure| evaluator.integer(measure)).collect::<Result<_>>()?, instance })
 }
 
@@ -159,7 +159,7 @@ impl<'a, 's> Level<'a, 's> {
             _ => self.improving.step(self.session, &self.cost, &mut self.lower, &upper)?,
         };
         if found {
-            let candidate = score(self.session.found()?, self.measures)?;
+            let candidate = score(self.session.found()?, self.measures, self.session.solver())?;
             if &candidate.values[self.rank] * self.sign < upper {
                 *self.best = candidate;
             }

@@ -4,12 +4,12 @@
 
 use crate::control::error::Result;
 use crate::control::hash::HashMap;
+use crate::engine::Solver;
 use crate::logic::bounds::{Bound, Bounds};
-use crate::logic::eval::Evaluator;
 use crate::logic::syntax::{Binder, Expr, Op, Relation, Sort, Term};
 
 /// `expr` must be free of mistakes.
-pub(crate) fn envelope(expr: &Expr, bounds: &Bounds) -> Result<Bound> {
+pub(crate) fn envelope(expr: &Expr, bounds: &Bounds, solver: &Solver) -> Result<Bound> {
     let mut extremes = Bounds::new(bounds.universe());
     extremes.integers = bounds.integers.clone();
     let mut known = HashMap::<&Term, [Expr; 2]>::default();
@@ -43,6 +43,6 @@ pub(crate) fn envelope(expr: &Expr, bounds: &Bounds) -> Result<Bound> {
         };
         known.insert(term, pair);
     }
-    let (evaluator, [lower, upper]) = (Evaluator::new(&extremes.least_instance()), &known[&expr.0]);
+    let (evaluator, [lower, upper]) = (solver.evaluator(&extremes.least_instance()), &known[&expr.0]);
     Ok(Bound { lower: evaluator.tuples(lower)?, upper: evaluator.tuples(upper)? })
 }

@@ -10,7 +10,7 @@ mod relax;
 
 pub(crate) use envelope::envelope;
 
-use crate::control::error::{Error, Result};
+use crate::control::error::Result;
 use crate::control::hash::HashMap;
 use crate::control::limits::MAX_ALTERNATIONS;
 use crate::engine::{Draft, Lifetime, Refiner, Search};
@@ -81,17 +81,8 @@ impl Refiner for Quantifiers {
 
     /// A verifier is asked only once its earlier lemmas truly hold, so that its counterexample is new.
     fn inspect(&mut self, candidate: &Instance, draft: &mut Draft) -> Result<()> {
-        let mut bytes: usize = self.obligations.iter().map(Obligation::bytes).sum();
         for alike in self.relied_on(candidate)?.chunk_by(|a, b| a.1 == b.1) {
-            for &(index, _) in alike {
-                bytes -= self.obligations[index].bytes();
-                self.enforce(index, candidate, draft)?;
-                bytes += self.obligations[index].bytes();
-                if bytes > draft.solver.memory_budget {
-                    let what = format!("verifying {}", self.obligations[index].quantifier.excerpt());
-                    return Err(Error::TooLarge { what, limit: draft.solver.memory_budget, unit: "bytes" });
-                }
-            }
+            alike.iter().try_for_each(|&(index, _)| self.enforce(index, candidate, draft))?;
             if !draft.lemmas.is_empty() {
                 break;
             }

@@ -5,14 +5,17 @@
 
 use super::envelope;
 use super::relax::{body_for, multiplicity};
+use crate::control::Reservation;
 use crate::control::error::{Error, Result};
 use crate::control::limits::MAX_ALTERNATIONS;
 use crate::engine::{Draft, Lifetime, Proposition, Search, Solver, Verdict};
-use crate::logic::bounds::{Bounds, Instance, Tuple, TupleSet};
+use crate::logic::bounds::{Bound, Bounds, Instance, Tuple, TupleSet};
 use crate::logic::syntax::{Binder, Expr, Formula, Multiplicity, Op, Relation, Term};
 
-/// What a gate or a clause of a verifier costs, here and in the back end.
-const BYTES_PER_PART: usize = 64;
+/// What a verifier takes before it holds anything, here and in the back end.
+const VERIFIER_BYTES: usize = 48 << 10;
+/// What a verifier takes for each tuple that a candidate decides, beside its input.
+const INPUT_BYTES: usize = 160;
 
 #[derive(Clone)]
 pub(super) struct Origin {
@@ -37,7 +40,7 @@ struct Verifier {
     counterexample: Vec<Relation>,
     /// The values of the inputs that last had no counterexample.
     passed: Option<Vec<TupleSet>>,
-    bytes: usize,
+    _reservation: Reservation,
 }
 
 /// The quantifiers of one kind that nest directly from `term` on, down to the last over sets.
@@ -61,11 +64,6 @@ fn literal(tuples: &TupleSet) -> Expr {
 impl Obligation {
     pub(super) fn new(flag: Relation, quantifier: Term, origin: Origin) -> Self {
         Self { flag, quantifier, origin, verifier: None }
-    }
-
-    /// About what the verifier takes.
-    pub(super) fn bytes(&self) -> usize {
-        self.verifier.as_ref().map_or(0, |verifier| verifier.bytes)
     }
 
     pub(super) fn too_deep(&self) -> Error {
@@ -129,17 +127,27 @@ impl Obligation {
         let (mut counterexample, mut within) = (Vec::new(), Vec::new());
         let case = self.case(solver, |_, variable, domain| {
             let (value, upper) =
-                (Relation::nary(variable.op().symbol(), domain.arity()), envelope(&domain, &bounds)?.upper);
+                (Relation::nary(variable.op().symbol(), domain.arity()), envelope(&domain, &bounds, solver)?.upper);
             bounds.at_most(&value, upper)?;
             within.push(value.is_in(domain));
             counterexample.push(value.clone());
             Ok(value.into())
         })?;
+        let (mut reservation, optional) =
+            (solver.reserve("verifying quantifiers over sets"), |bound: &Bound| bound.upper.len() - bound.lower.len());
+        let inputs: usize = read.iter().map(|relation| optional(&bounds.relations[relation])).sum();
+        reservation.grow(VERIFIER_BYTES.saturating_add(inputs.saturating_mul(INPUT_BYTES)))?;
         let mut search = new_search(solver, &bounds);
         search.add(Formula::all(within) & !case)?;
         let varying = read.into_iter().filter(|relation| !bounds.relations[relation].is_exact());
         let inputs = varying.map(|relation| search.optional_tuples(&relation).map(|tuples| (relation, tuples)));
-        Ok(Verifier { inputs: inputs.collect::<Result<_>>()?, search, counterexample, passed: None, bytes: 0 })
+        Ok(Verifier {
+            inputs: inputs.collect::<Result<_>>()?,
+            search,
+            counterexample,
+            passed: None,
+            _reservation: reservation,
+        })
     }
 }
 
@@ -160,7 +168,6 @@ impl Verifier {
         draft.cost.conflicts += conflicts;
         draft.cost.sat_calls += after.sat_calls - before.sat_calls;
         draft.cost.solving_time += after.solving_time - before.solving_time;
-        self.bytes = (after.inputs + after.gates + after.clauses) * BYTES_PER_PART;
         if verdict? == Verdict::Unsat {
             self.passed = Some(values);
         }

@@ -5,15 +5,13 @@
 
 use super::envelope;
 use super::obligation::{Obligation, Origin, block_length};
-use crate::control::error::{Error, Result};
+use crate::control::error::Result;
 use crate::control::hash::HashMap;
 use crate::control::stack::descend;
+use crate::control::{Charge, TERM_BYTES};
 use crate::engine::Draft;
 use crate::logic::bounds::TupleSet;
 use crate::logic::syntax::{Binder, Expr, Formula, Multiplicity, Op, Relation, Sort, Substitution, Term, Variable};
-
-/// What a term costs here and once lowered.
-const BYTES_PER_TERM: usize = 256;
 
 /// How the formula around a term uses its value.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -64,12 +62,14 @@ pub(super) struct Relaxation<'a, 'd> {
     /// For each sign, whether the translator cannot take the term as it is.
     higher_order: HashMap<Term, [bool; 3]>,
     relaxed: HashMap<(Term, Sign), Term>,
-    copied: usize,
+    /// For the copies of bodies, until an arena takes them over.
+    copied: Charge,
 }
 
 impl<'a, 'd> Relaxation<'a, 'd> {
     pub(super) fn new(origin: Origin, obligations: &'a mut Vec<Obligation>, draft: &'a mut Draft<'d>) -> Self {
-        Self { origin, obligations, draft, higher_order: HashMap::default(), relaxed: HashMap::default(), copied: 0 }
+        let copied = draft.solver.account().open();
+        Self { origin, obligations, draft, higher_order: HashMap::default(), relaxed: HashMap::default(), copied }
     }
 
     pub(super) fn apply(mut self, formula: &Formula, sign: Sign) -> Result<Formula> {
@@ -111,7 +111,7 @@ impl<'a, 'd> Relaxation<'a, 'd> {
 
     fn binder(&mut self, term: &Term, binder: Binder, sign: Sign) -> Result<Term> {
         let (variable, domain) = (&term.operands()[0], Expr(term.operands()[1].clone()));
-        let upper = envelope(&domain, self.draft.bounds)?.upper;
+        let upper = envelope(&domain, self.draft.bounds, self.draft.solver)?.upper;
         let may_be_empty = matches!(multiplicity(binder), Multiplicity::Lone | Multiplicity::Set);
         if upper.is_empty() && may_be_empty {
             self.body(term, &Expr::none(upper.arity()), sign)
@@ -159,11 +159,9 @@ impl<'a, 'd> Relaxation<'a, 'd> {
     fn body(&mut self, term: &Term, value: &Expr, sign: Sign) -> Result<Term> {
         self.draft.solver.interrupt().check()?;
         let body = body_for(term, value)?;
-        self.copied += body.subterms().len();
-        let limit = self.draft.solver.memory_budget;
-        if self.copied > limit / BYTES_PER_TERM {
-            return Err(Error::TooLarge { what: format!("expanding {}", term.excerpt()), limit, unit: "bytes" });
-        }
+        // Each term also has its entries in the two tables.
+        let bytes = body.subterms().len() * 2 * TERM_BYTES;
+        self.copied.grow(bytes).map_err(|refusal| refusal.by(format!("expanding {}", term.excerpt())))?;
         self.relax(&body, sign.of_operand(term, 2))
     }
 
