@@ -66,6 +66,31 @@ pub(super) const FACTS: &[Rule<Formula>] = &[
     ("witnesses", 9, witnesses),
 ];
 
+/// What the solver may lay along the atoms, or keep to the first of them.
+pub(super) const NARROWING: &[Rule<Formula>] = &[
+    ("laid order", 6, |g, _| g.graph().map(|(r, nodes)| r.total_order(nodes))),
+    ("laid order with ends", 1, ordering_with_ends),
+    ("laid hierarchy", 5, |g, _| g.graph().map(|(r, _)| r.acyclic())),
+    ("laid forest", 2, |g, _| g.graph().map(|(r, nodes)| r.partial_function(&nodes, &nodes) & r.acyclic())),
+    ("mapping", 2, |g, _| g.binary().map(|(r, from, to)| r.function(from, to))),
+    ("confined witnesses", 3, witnesses),
+    ("witnesses of a step", 3, |g, _| {
+        let (r, from, to) = g.binary()?;
+        Some(from.exists(|x| (to - x).exists(|y| y.is_in(x.join(r)))))
+    }),
+];
+
+pub(super) const NAMING: &[Rule<Formula>] = &[
+    ("a tuple", 6, |g, _| g.free_tuple().map(|(relation, tuple)| Expr::from(&tuple).is_in(relation))),
+    ("not a tuple", 2, |g, _| g.free_tuple().map(|(relation, tuple)| !Expr::from(&tuple).is_in(relation))),
+    ("an end", 3, |g, _| {
+        let (r, ..) = g.binary()?;
+        let atom = Expr::atom(g.random.try_pick(g.vocabulary.bounds.universe().atoms())?.clone());
+        Some(g.random.pick(&[atom.join(&r).no(), r.join(&atom).no(), atom.join(&r).some(), r.join(&atom).some()]))
+    }),
+    ("anything with atoms", 2, |g, at| Some(g.formula_at(at))),
+];
+
 fn ordering_with_ends(g: &mut Generator, at: Place) -> Option<Formula> {
     let (next, nodes) = g.graph()?;
     let mut named = g.vocabulary.fields.clone().into_iter().filter(|field| field.columns == [nodes.clone()]);

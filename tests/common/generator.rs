@@ -5,10 +5,10 @@
 
 use std::fmt;
 
-use relfind::{Bounds, Decl, Expr, Formula, IntExpr, Multiplicity, Relation, Variable};
+use relfind::{Bounds, Decl, Expr, Formula, IntExpr, Multiplicity, Relation, Tuple, Variable};
 
 use super::vocabulary::Vocabulary;
-use super::{Random, all_instances, facts, rules};
+use super::{Parts, Random, all_instances, facts, note, rules};
 
 /// Brute force tries the subsets of no more tuples than this, over all declarations that nest.
 const MOST_SUBSET_TUPLES: usize = 5;
@@ -118,13 +118,20 @@ pub struct Generator {
     integers: Vec<Built<IntExpr>>,
 }
 
+impl Parts for Generator {
+    fn random(&mut self) -> &mut Random {
+        &mut self.random
+    }
+}
+
 impl Generator {
     pub fn new(seed: u64) -> Self {
         let mut random = Random::new(seed);
         let names = [("x", 1), ("y", 1), ("z", 1), ("w", 1), ("p", 2), ("q", 2), ("v", 3)];
+        let vocabulary = random.part(Vocabulary::new).unwrap();
         Self {
-            vocabulary: Vocabulary::new(&mut random).unwrap(),
-            names_atoms: random.chance(25),
+            names_atoms: random.chance(25) && !vocabulary.is_orderable,
+            vocabulary,
             random,
             existentials: Vec::new(),
             scope: Vec::new(),
@@ -143,28 +150,27 @@ impl Generator {
 
     /// A conjunction of facts such as models have and of arbitrary formulas.
     pub fn problem(&mut self) -> Problem {
-        let (start, existentials) = (self.log.len(), self.existentials.len());
-        loop {
-            let (formula, bounds) = (self.conjunction(), self.bounds().clone());
-            // Left to chance, nearly half would have no instance.
-            if self.random.chance(40)
-                || all_instances(&bounds).iter().any(|instance| instance.satisfies(&formula).unwrap())
-            {
-                return Problem { formula, bounds };
-            }
-            self.log.truncate(start);
-            self.existentials.truncate(existentials);
-        }
+        let bounds = self.bounds().clone();
+        // Left to chance, nearly half would have no instance.
+        let formula = self.preferring(60, 10, Self::conjunction, |_, formula| {
+            all_instances(&bounds).iter().any(|instance| instance.satisfies(formula).unwrap())
+        });
+        let problem = Problem { formula, bounds };
+        note(&problem);
+        problem
     }
 
     fn conjunction(&mut self) -> Formula {
-        let facts = self.random.pick(&[0, 0, 1, 1, 2, 2, 3, 4]);
-        let mut conjuncts = Vec::from_iter((0..facts).map(|_| self.fact()));
-        for _ in 0..self.random.between(usize::from(facts == 0), if facts < 2 { 2 } else { 1 }) {
-            let position = self.random.between(0, conjuncts.len());
-            conjuncts.insert(position, self.formula());
+        let (narrowing, facts) = match self.vocabulary.is_orderable {
+            true => (self.random.pick(&[1, 1, 2, 3]), self.random.pick(&[0, 0, 1])),
+            false => (0, self.random.pick(&[0, 0, 1, 1, 2, 2, 3, 4])),
+        };
+        let mut kinds = vec![Self::narrowing_fact as fn(&mut Self) -> Formula; narrowing];
+        kinds.resize(narrowing + facts, Self::fact);
+        for _ in 0..self.random.between(usize::from(kinds.is_empty()), if kinds.len() < 2 { 2 } else { 1 }) {
+            kinds.insert(self.random.between(0, kinds.len()), Self::formula);
         }
-        Formula::all(conjuncts)
+        Formula::all(kinds.into_iter().filter_map(|kind| self.optional(kind)))
     }
 
     /// A formula to assert. Its negation may need a universal over sets.
@@ -185,7 +191,38 @@ impl Generator {
     /// A constraint of a kind that models often have, to assert.
     pub fn fact(&mut self) -> Formula {
         let depth = self.random.between(1, 2);
-        self.apply(facts::FACTS, Place { depth, polarity: Polarity::Positive, arity: 1 })
+        let rules =
+            if self.vocabulary.is_orderable && self.random.chance(40) { facts::NARROWING } else { facts::FACTS };
+        self.apply(rules, Place { depth, polarity: Polarity::Positive, arity: 1 })
+    }
+
+    /// A fact that lets the solver look at some labellings of the atoms alone.
+    pub fn narrowing_fact(&mut self) -> Formula {
+        self.apply(facts::NARROWING, Place { depth: 1, polarity: Polarity::Positive, arity: 1 })
+    }
+
+    /// A formula that only some labellings satisfy, which may be asserted or denied.
+    pub fn naming_formula(&mut self) -> Formula {
+        let was_naming = std::mem::replace(&mut self.names_atoms, true);
+        let formula = self.apply(facts::NAMING, Place { depth: 2, polarity: Polarity::Both, arity: 1 });
+        self.names_atoms = was_naming;
+        formula
+    }
+
+    /// A formula to assert after others: it may narrow by symmetry, or break the symmetry that they left.
+    pub fn constraint(&mut self) -> Formula {
+        let kinds = [Self::formula, Self::fact, Self::narrowing_fact, Self::naming_formula];
+        self.random.pick(&kinds)(self)
+    }
+
+    /// A tuple that the bounds leave open.
+    pub fn free_tuple(&mut self) -> Option<(Relation, Tuple)> {
+        let bounds = &self.vocabulary.bounds;
+        let tuples = bounds.relations().flat_map(|relation| {
+            let free = bounds.upper(relation).unwrap().difference(bounds.lower(relation).unwrap()).unwrap();
+            Vec::from_iter(free.iter().map(|tuple| (relation.clone(), tuple)))
+        });
+        self.random.try_pick(tuples)
     }
 
     /// `arity` is at most 3.
@@ -204,7 +241,8 @@ impl Generator {
         fn names<T>(rules: &'static [Rule<T>]) -> impl Iterator<Item = &'static str> {
             rules.iter().map(|rule| rule.0)
         }
-        let formulas = [facts::FACTS, rules::COMPARISONS, rules::CONNECTIVES].into_iter().flat_map(names);
+        let formulas =
+            [facts::FACTS, facts::NARROWING, rules::COMPARISONS, rules::CONNECTIVES].into_iter().flat_map(names);
         let exprs = [rules::LEAVES, rules::EXPRS].into_iter().flat_map(names);
         formulas.chain(exprs).chain([rules::NUMBERS, rules::ARITHMETIC].into_iter().flat_map(names))
     }
@@ -218,37 +256,63 @@ impl Generator {
 
     /// Most random formulas are constant, and test little, so this prefers one that varies.
     fn contingent(&mut self, polarity: Polarity) -> Formula {
-        let samples = Vec::from_iter((0..8).map(|_| self.vocabulary.sample(&mut self.random)));
-        let (start, depth) = (self.log.len(), self.random.between(2, 4));
-        loop {
-            let formula = self.formula_at(Place { depth, polarity, arity: 1 });
-            let holding = samples.iter().filter(|sample| sample.satisfies(&formula).unwrap()).count();
-            if (1..samples.len()).contains(&holding) || self.random.chance(8) {
-                return formula;
+        let place = Place { depth: self.random.between(2, 4), polarity, arity: 1 };
+        let varies = |this: &mut Self, formula: &Formula| {
+            let mut holds = || this.vocabulary.sample(&mut this.random).satisfies(formula).unwrap();
+            let first = holds();
+            (1..8).any(|_| holds() != first)
+        };
+        self.preferring(92, 30, |this| this.formula_at(place), varies)
+    }
+
+    /// Makes a term again, with this chance and at most so many times, while it is not good.
+    fn preferring<T>(
+        &mut self,
+        percent: usize,
+        retries: usize,
+        make: impl Fn(&mut Self) -> T,
+        is_good: impl Fn(&mut Self, &T) -> bool,
+    ) -> T {
+        let (start, existentials) = (self.log.len(), self.existentials.len());
+        for _ in 0..retries {
+            let attempt = self.optional(|this| {
+                let (is_choosy, term) = (this.random.chance(percent), this.part(&make));
+                (!is_choosy || is_good(this, &term)).then_some(term)
+            });
+            if let Some(Some(term)) = attempt {
+                return term;
             }
             self.log.truncate(start);
+            self.existentials.truncate(existentials);
         }
+        self.part(make)
     }
 
     pub(super) fn formula_at(&mut self, place: Place) -> Formula {
-        if place.depth <= 1 || self.random.chance(25) {
-            self.build(rules::COMPARISONS, place, place.depth.min(2), |this| &mut this.formulas)
-        } else {
-            self.build(rules::CONNECTIVES, place, place.depth - 1, |this| &mut this.formulas)
-        }
+        self.part(|this| {
+            if place.depth > 1 && this.random.chance(75) {
+                this.build(rules::CONNECTIVES, place, place.depth - 1, |this| &mut this.formulas)
+            } else {
+                this.build(rules::COMPARISONS, place, place.depth.min(2), |this| &mut this.formulas)
+            }
+        })
     }
 
     pub(super) fn expr_at(&mut self, place: Place) -> Expr {
-        if place.depth == 0 || self.random.chance(30) {
-            self.apply(rules::LEAVES, Place { depth: 0, ..place })
-        } else {
-            self.build(rules::EXPRS, place, place.depth - 1, |this| &mut this.exprs)
-        }
+        self.part(|this| {
+            if place.depth > 0 && this.random.chance(70) {
+                this.build(rules::EXPRS, place, place.depth - 1, |this| &mut this.exprs)
+            } else {
+                this.apply(rules::LEAVES, Place { depth: 0, ..place })
+            }
+        })
     }
 
     pub(super) fn integer_at(&mut self, place: Place) -> IntExpr {
-        let rules = if place.depth == 0 || self.random.chance(30) { rules::NUMBERS } else { rules::ARITHMETIC };
-        self.build(rules, place, place.depth.saturating_sub(1), |this| &mut this.integers)
+        self.part(|this| {
+            let rules = if place.depth > 0 && this.random.chance(70) { rules::ARITHMETIC } else { rules::NUMBERS };
+            this.build(rules, place, place.depth.saturating_sub(1), |this| &mut this.integers)
+        })
     }
 
     /// Reuses a term from `pool`, or adds one whose operands have this depth.
@@ -285,16 +349,18 @@ impl Generator {
     }
 
     fn apply<T>(&mut self, rules: &[Rule<T>], place: Place) -> T {
-        loop {
-            let ticket = self.random.below(rules.iter().map(|rule| rule.1).sum());
-            let mut tickets = rules.iter().flat_map(|rule| std::iter::repeat_n(rule, rule.1));
-            let ((name, _, build), start) = (tickets.nth(ticket).unwrap(), self.log.len());
-            if let Some(term) = build(self, place) {
-                self.log.push(Ingredient::Rule(name));
-                return term;
+        let mut tickets = Vec::from_iter(rules.iter().flat_map(|rule| std::iter::repeat_n(rule, rule.1)));
+        self.part(|this| {
+            loop {
+                let ((name, _, build), start) = (this.random.pick(&tickets), this.log.len());
+                if let Some(term) = this.part(|this| build(this, place)) {
+                    this.log.push(Ingredient::Rule(name));
+                    return term;
+                }
+                this.log.truncate(start);
+                tickets.retain(|rule| rule.0 != *name);
             }
-            self.log.truncate(start);
-        }
+        })
     }
 
     pub(super) fn relation(&mut self, arity: usize) -> Option<Relation> {
@@ -348,15 +414,10 @@ impl Generator {
             domain
         }));
         // Most random bodies ignore a variable, so a few are tried.
-        let (start, mut attempts) = (self.log.len(), 0..6);
-        let body = loop {
-            let body = body(self);
-            let is_used = |variable: &Variable| self.log[start..].contains(&Ingredient::Variable(variable.clone()));
-            if variables.iter().all(|(variable, _)| is_used(variable)) || attempts.next().is_none() {
-                break body;
-            }
-            self.log.truncate(start);
-        };
+        let start = self.log.len();
+        let body = self.preferring(99, 6, body, |this, _| {
+            variables.iter().all(|(variable, _)| this.log[start..].contains(&Ingredient::Variable(variable.clone())))
+        });
         self.scope.truncate(outer_scope);
         self.subset_tuples = outer_tuples;
         (domains, body)

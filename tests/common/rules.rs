@@ -62,7 +62,7 @@ pub(super) const LEAVES: &[Rule<Expr>] = &[
     ("univ", 2, |_, at| (at.arity == 1).then(Expr::univ)),
     ("iden", 2, |_, at| (at.arity == 2).then(Expr::iden)),
     ("ints", 2, |g, at| (at.arity == 1 && g.has_integers()).then(Expr::ints)),
-    ("none", 1, |g, at| g.random.chance(40).then(|| Expr::none(at.arity))),
+    ("none", 1, |_, at| Some(Expr::none(at.arity))),
     ("atoms", 8, |g, at| {
         let atoms = g.bounds().universe().clone();
         let chosen = if g.random.chance(60) {

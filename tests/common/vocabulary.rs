@@ -3,7 +3,7 @@
 
 use relfind::{Bounds, Instance, Relation, Result, TupleSet, Universe};
 
-use super::Random;
+use super::{Parts, Random};
 
 const MOST_FREE: usize = 12;
 
@@ -29,6 +29,9 @@ const CLASS_SIZES: &[&[usize]] = &[
     &[9],
 ];
 
+/// The first class is small enough for a free graph, and the second may have a set of its own.
+const ORDERABLE_CLASS_SIZES: &[&[usize]] = &[&[2], &[3], &[3], &[3], &[4], &[2, 2], &[3, 1], &[3, 2], &[3, 3], &[2, 5]];
+
 /// A relation whose columns are meant to lie in these sets.
 #[derive(Clone)]
 pub struct Field {
@@ -41,6 +44,8 @@ pub struct Vocabulary {
     /// One for each class of atoms.
     pub sets: Vec<Relation>,
     pub fields: Vec<Field>,
+    /// Whether the bounds are regular, and the first field is a graph on the first class.
+    pub is_orderable: bool,
     /// Whether the bounds treat the atoms of a class alike, unless integers are tied to them.
     is_regular: bool,
     free_left: usize,
@@ -48,10 +53,11 @@ pub struct Vocabulary {
 
 impl Vocabulary {
     pub fn new(random: &mut Random) -> Result<Self> {
+        let is_orderable = random.chance(35);
         let classes = Vec::from_iter(
             ["A", "B", "C"]
                 .into_iter()
-                .zip(random.pick(CLASS_SIZES))
+                .zip(random.pick(if is_orderable { ORDERABLE_CLASS_SIZES } else { CLASS_SIZES }))
                 .map(|(name, &size)| (name, Vec::from_iter((0..size).map(|index| format!("{name}{index}"))))),
         );
         let mut atoms = Vec::from_iter(classes.iter().flat_map(|(_, atoms)| atoms.clone()));
@@ -64,9 +70,13 @@ impl Vocabulary {
             bounds: Bounds::new(&universe),
             sets: Vec::new(),
             fields: Vec::new(),
-            is_regular: random.chance(70),
+            is_orderable,
+            is_regular: !random.chance(35) || is_orderable,
             free_left: random.pick(&[8, 10, MOST_FREE, MOST_FREE]),
         };
+        // Room for the graph comes first.
+        let steps = if is_orderable { classes[0].1.len() * (classes[0].1.len() - 1) } else { 0 };
+        this.free_left = this.free_left.saturating_sub(steps);
         for (name, atoms) in &classes {
             let (set, atoms) = (Relation::unary(*name), universe.set(atoms.clone())?);
             if random.chance(if atoms.len() > 4 { 80 } else { 35 }) && atoms.len() <= this.free_left {
@@ -76,8 +86,12 @@ impl Vocabulary {
             }
             this.sets.push(set);
         }
-        for name in &["r", "s", "t", "u"][..random.between(2, 4)] {
-            this.add_field(random, name)?;
+        this.free_left += steps;
+        if is_orderable {
+            random.part(|random| this.add_graph(random))?;
+        }
+        for name in &["r", "s", "t", "u"][usize::from(is_orderable)..random.between(2, 4)] {
+            random.optional(|random| this.add_field(random, name)).transpose()?;
         }
         if random.chance(if classes.len() > 1 { 40 } else { 12 }) {
             let values: &[i32] = random.pick(&[&[0, 1, 2][..], &[1, 2, -4], &[-1, 0, 1], &[1, -2, 5], &[3, 1, 0]]);
@@ -103,6 +117,17 @@ impl Vocabulary {
             instance.set(relation, chosen.union(self.bounds.lower(relation).unwrap()).unwrap()).unwrap();
         }
         instance
+    }
+
+    fn add_graph(&mut self, random: &mut Random) -> Result<()> {
+        let (relation, nodes) = (Relation::binary("r"), self.sets[0].clone());
+        let pairs = self.upper(&nodes).product(self.upper(&nodes))?;
+        let has_loops = random.chance(30) && pairs.len() <= self.free_left;
+        let upper = pairs.filter(|pair| has_loops || pair.indices().next() != pair.indices().last());
+        self.free_left -= upper.len();
+        self.bounds.at_most(&relation, upper)?;
+        self.fields.push(Field { relation, columns: vec![nodes; 2] });
+        Ok(())
     }
 
     fn add_field(&mut self, random: &mut Random, name: &str) -> Result<()> {
@@ -131,7 +156,7 @@ impl Vocabulary {
             let percent = (100 * random.between(3, 7) / within.len().max(1)).clamp(1, 80);
             upper = within.filter(|_| random.chance(percent));
         }
-        if upper.len() <= self.free_left && random.chance(92) {
+        if upper.len() <= self.free_left && !random.chance(8) {
             self.bound(random, &relation, upper)?;
         } else if !self.is_regular || random.chance(30) {
             self.bounds.exactly(&relation, upper)?;
@@ -144,10 +169,10 @@ impl Vocabulary {
 
     fn bound(&mut self, random: &mut Random, relation: &Relation, upper: TupleSet) -> Result<()> {
         let lower = match random.below(10) {
-            0..5 if !self.is_regular => upper.filter(|_| random.chance(25)),
-            0 if upper.arity() > 1 => upper.filter(|tuple| tuple.indices().next() == tuple.indices().last()),
+            5.. if !self.is_regular => upper.filter(|_| random.chance(25)),
+            9 if upper.arity() > 1 => upper.filter(|tuple| tuple.indices().next() == tuple.indices().last()),
             // Splits the class in two, each of which is still symmetric.
-            0 | 1 if upper.arity() == 1 => upper.filter(|tuple| upper.iter().next().as_ref() == Some(tuple)),
+            8 | 9 if upper.arity() == 1 => upper.filter(|tuple| upper.iter().next().as_ref() == Some(tuple)),
             _ => upper.filter(|_| false),
         };
         self.free_left -= upper.len() - lower.len();

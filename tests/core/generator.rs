@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::common::{Generator, Problem, all_instances, brute_force, has_symmetry};
+use relfind::Technique;
+
+use crate::common::{Generator, Problem, all_instances, brute_force, has_symmetry, shrink};
 
 const PROBLEMS: usize = 800;
 
@@ -45,4 +47,25 @@ fn every_operator_and_kind_of_fact_occurs() {
 #[test]
 fn a_seed_always_gives_the_same_problem() {
     assert!(problems().zip(problems()).all(|(first, again)| first.to_string() == again.to_string()));
+}
+
+#[test]
+fn a_planted_failure_shrinks_to_what_it_needs() {
+    let culprit = Technique::ALL[1];
+    let reports = (0..).filter_map(|seed| {
+        let report = shrink(|| {
+            let mut generator = Generator::new(seed);
+            let (text, off) = (generator.problem().formula.to_string(), generator.random.techniques_off());
+            assert!(!(text.contains('^') && off.contains(&culprit)), "planted");
+        })?;
+        Some((Problem::from_seed(seed).formula.to_string().len(), report))
+    });
+    let (mut before, mut after) = (0, 0);
+    for (length, report) in reports.take(10) {
+        let formula = report.lines().find_map(|line| line.strip_prefix("formula: ")).unwrap();
+        assert!(formula.contains('^') && report.ends_with("planted"), "{report}");
+        assert!(report.contains(&format!("without: [{culprit:?}]")), "{report}");
+        (before, after) = (before + length, after + formula.len());
+    }
+    assert!(after < before / 4, "from {before} characters to {after}");
 }

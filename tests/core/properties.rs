@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use relfind::{Evaluator, Formula, Instance, Relation, Solver, Technique};
+use relfind::{Evaluator, Formula, Instance, Solver, Technique};
 
-use crate::common::{Generator, Problem, brute_force, for_seeds};
+use crate::common::{Generator, Problem, brute_force, for_seeds, note, solver_without};
 use crate::instance_of;
 
 /// A random problem, and the techniques to go without.
@@ -13,8 +13,6 @@ struct Case {
     generator: Generator,
     problem: Problem,
     off: Vec<Technique>,
-    /// The relations to enumerate, where a property chooses some.
-    chosen: Vec<Relation>,
 }
 
 /// Runs `property` on random cases.
@@ -22,25 +20,14 @@ fn for_cases(cases: u32, property: impl Fn(&mut Case)) {
     for_seeds(cases, |seed| {
         let mut generator = Generator::new(seed);
         let problem = generator.problem();
-        let percent = generator.random.pick(&[0, 0, 10, 30, 60, 100]);
-        let off = generator.random.some_of(percent, Technique::ALL.iter().copied());
-        property(&mut Case { seed, generator, problem, off, chosen: Vec::new() });
+        let off = generator.random.techniques_off();
+        property(&mut Case { seed, generator, problem, off });
     });
 }
 
-/// Describes the case after any failure, a panic inside the solver included.
-impl Drop for Case {
-    fn drop(&mut self) {
-        if std::thread::panicking() {
-            eprintln!("seed: {}\nwithout: {:?}\nchosen: {:?}\n{}", self.seed, self.off, self.chosen, self.problem);
-        }
-    }
-}
-
 impl Case {
-    /// Verification is off, so that the properties see what a release build would return.
     fn solver(&self) -> Solver {
-        self.off.iter().fold(Solver::new().verify(false), |solver, &technique| solver.without(technique))
+        solver_without(&self.off)
     }
 
     fn expected(&self) -> Vec<Instance> {
@@ -99,7 +86,9 @@ fn expect_each_once(found: &[Instance], expected: &[Instance]) {
 fn solving_gives_the_right_verdict_and_a_true_instance() {
     for_cases(1000, |case| {
         let expected = case.expected();
-        for off in [case.off.clone(), vec![], vec![Technique::NestedWitnesses], Technique::ALL.to_vec()] {
+        for off in [case.off.clone(), vec![], vec![case.generator.random.pick(Technique::ALL)], Technique::ALL.to_vec()]
+        {
+            note(format_args!("now without: {off:?}"));
             case.off = off;
             case.expect_answer(case.solve(), &expected);
         }
@@ -127,6 +116,7 @@ fn witnesses_satisfy_their_declarations_and_bodies() {
 fn checking_finds_a_counterexample_if_there_is_one() {
     for_cases(300, |case| {
         let (facts, claim) = (case.problem.formula.clone(), case.generator.claim());
+        note(format_args!("claim: {claim}"));
         case.problem.formula = Formula::all([&facts, &!&claim]);
         let outcome = case.solver().check(&claim, &facts, &case.problem.bounds);
         case.expect_answer(instance_of(outcome.unwrap()), &case.expected());
@@ -142,8 +132,8 @@ fn enumeration_yields_each_instance_once() {
 fn projected_enumeration_yields_each_value_of_the_chosen_relations_once() {
     for_cases(400, |case| {
         let Problem { formula, bounds } = &case.problem;
-        case.chosen = case.generator.random.some_of(50, bounds.relations().cloned());
-        let chosen = &case.chosen;
+        let chosen = &case.generator.random.some_of(50, bounds.relations().cloned());
+        note(format_args!("chosen: {chosen:?}"));
         let (found, expected) = (listed(case.solver().instances_of(chosen, formula, bounds).unwrap()), case.expected());
         for instance in &found {
             assert!(bounds.admit(instance) && instance.satisfies(formula) == Ok(true), "no instance:\n{instance}");

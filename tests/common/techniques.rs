@@ -1,0 +1,27 @@
+//! Solvers that go without some techniques. No answer may depend on which.
+
+use relfind::{Solver, Technique};
+
+use super::{Parts, Random, note};
+
+/// Verification is off, so that a property sees what a release build would return.
+pub fn solver_without(off: &[Technique]) -> Solver {
+    off.iter().copied().fold(Solver::new().verify(false), Solver::without)
+}
+
+impl Random {
+    /// Often none, and sometimes all. Shrinks to those that a failure needs.
+    pub fn techniques_off(&mut self) -> Vec<Technique> {
+        let off = self.part(|random| {
+            let percent = random.pick(&[0, 0, 10, 10, 30, 30, 60, 99]);
+            random.some_of(percent, Technique::ALL.iter().copied())
+        });
+        note(format_args!("without: {off:?}"));
+        off
+    }
+
+    /// A solver without [`Self::techniques_off`].
+    pub fn solver(&mut self) -> Solver {
+        solver_without(&self.techniques_off())
+    }
+}
