@@ -5,7 +5,7 @@
 
 use super::error::{Fault, Offset, Parsed};
 use crate::control::hash::{HashMap, IndexMap};
-use crate::logic::syntax::{FreeVariables, Op, Relation, Term};
+use crate::logic::syntax::{Op, Relation, Term};
 
 pub(super) struct Scope<'t> {
     relations: HashMap<&'t str, Relation>,
@@ -13,7 +13,7 @@ pub(super) struct Scope<'t> {
     variables: HashMap<&'t str, (Term, usize)>,
     /// Relations without bounds and variables without binders, each where it was first met.
     unbounded: IndexMap<&'t str, (Term, Offset)>,
-    undeclared: IndexMap<&'t str, (Term, Offset)>,
+    undeclared: IndexMap<&'t str, Offset>,
     /// How many register values are being read.
     pub(super) open_assignments: usize,
 }
@@ -41,7 +41,7 @@ impl<'t> Scope<'t> {
             if self.open_assignments == 0 {
                 return Err(undeclared(at, name));
             }
-            self.undeclared.entry(name).or_insert_with(|| (variable.clone(), at));
+            self.undeclared.entry(name).or_insert(at);
         }
         Ok(variable)
     }
@@ -67,12 +67,9 @@ impl<'t> Scope<'t> {
                 }
             }
         }
-        let suspects = self.undeclared.values().map(|(variable, _)| variable).collect();
-        let free = solve.blame(FreeVariables::among(&suspects, formula))?;
-        match free.of(formula).first().and_then(|&index| self.undeclared.get_index(index)) {
-            Some((name, (_, at))) => Err(undeclared(*at, name)),
-            None => Ok(()),
-        }
+        let free = if self.undeclared.is_empty() { Vec::new() } else { solve.blame(formula.free_variables())? };
+        let escapes = free.iter().filter_map(|variable| Some((self.undeclared.get(variable.name())?, variable.name())));
+        escapes.min().map_or(Ok(()), |(at, name)| Err(undeclared(*at, name)))
     }
 
     fn entry(&mut self, name: &'t str, arity: usize) -> &mut (Term, usize) {

@@ -50,9 +50,7 @@ pub fn write(problem: &Problem) -> Result<String> {
 
 fn expect_closed(formula: &Term) -> Result<()> {
     match formula.free_variables()?.first() {
-        Some(free) => {
-            Err(Error::EscapedVariable { variable: free.op().symbol().to_owned(), within: formula.excerpt() })
-        }
+        Some(free) => Err(Error::EscapedVariable { variable: free.name().to_owned(), within: formula.excerpt() }),
         None => Ok(()),
     }
 }

@@ -4,16 +4,14 @@
 //! does. So it is computed no more often than its own free variables take new values.
 
 use std::ops::Index;
-use std::rc::Rc;
 
 use smallvec::SmallVec;
 
 use crate::control::error::{Error, Result};
 use crate::control::hash::HashMap;
-use crate::control::limits::MAX_FREE_VARIABLES;
 use crate::control::{Interrupt, Pulse, Reservation};
 use crate::logic::bounds::Instance;
-use crate::logic::syntax::{Op, Relation, Sort, Term};
+use crate::logic::syntax::{Free, Op, Relation, Sort, Term};
 
 /// A position in a plan. A variable goes by the position of its leaf.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -28,8 +26,7 @@ impl NodeId {
 pub(super) struct Node<'t> {
     pub(super) term: &'t Term,
     pub(super) operands: SmallVec<[NodeId; 4]>,
-    /// Ascending.
-    pub(super) free: Rc<[NodeId]>,
+    pub(super) free: Free<NodeId>,
     /// Whether the value may be asked for again under the same values of `free`.
     pub(super) kept: bool,
     used: bool,
@@ -73,11 +70,10 @@ impl<'t> Plan<'t> {
         reservation.grow_by_terms(subterms.len())?;
         let mut plan = Self { nodes: Vec::with_capacity(subterms.len()), _reservation: reservation };
         let mut ids = HashMap::with_capacity_and_hasher(subterms.len(), Default::default());
-        let closed = Rc::from([]);
         for term in subterms {
             pulse.beat(4)?;
             ids.insert(term, NodeId(plan.len() as u32));
-            plan.push(term, term.operands().iter().map(|operand| ids[operand]).collect(), &closed)?;
+            plan.push(term, term.operands().iter().map(|operand| ids[operand]).collect())?;
         }
         for (index, Node { term, .. }) in plan.nodes.iter().enumerate() {
             match term.op() {
@@ -107,18 +103,8 @@ impl<'t> Plan<'t> {
         NodeId(self.len() as u32 - 1)
     }
 
-    fn push(&mut self, term: &'t Term, operands: SmallVec<[NodeId; 4]>, closed: &Rc<[NodeId]>) -> Result<()> {
-        let free = match term.op() {
-            Op::Variable { .. } => Rc::from([NodeId(self.len() as u32)]),
-            Op::Bind(_) => {
-                let outer = self[operands[2]].free.iter().copied().filter(|&variable| variable != operands[0]);
-                union([&self[operands[1]].free, &outer.collect()].into_iter(), closed)
-            }
-            _ => union(operands.iter().map(|&operand| &self[operand].free), closed),
-        };
-        if free.len() > MAX_FREE_VARIABLES {
-            return Err(Error::TooLarge { what: term.excerpt(), limit: MAX_FREE_VARIABLES, unit: "free variables" });
-        }
+    fn push(&mut self, term: &'t Term, operands: SmallVec<[NodeId; 4]>) -> Result<()> {
+        let free = Free::of(term, || Some(NodeId(self.len() as u32)), |position| &self[operands[position]].free)?;
         let node = Node { term, operands, free, kept: false, used: false };
         for (position, id) in node.operands.iter().enumerate() {
             let operand = &mut self.nodes[id.index()];
@@ -152,18 +138,4 @@ impl<'t> Plan<'t> {
         });
         path.filter(|node| node.term.sort() == Sort::Formula).last().unwrap_or(&self[self.root()]).term
     }
-}
-
-/// Shares the largest set where that holds the rest, as it nearly always does.
-fn union<'a>(sets: impl Iterator<Item = &'a Rc<[NodeId]>> + Clone, empty: &'a Rc<[NodeId]>) -> Rc<[NodeId]> {
-    let largest = sets.clone().max_by_key(|set| set.len()).unwrap_or(empty);
-    let others = sets.filter(|set| !Rc::ptr_eq(set, largest)).flat_map(|set| set.iter().copied());
-    let mut all: Vec<NodeId> = others.filter(|variable| largest.binary_search(variable).is_err()).collect();
-    if all.is_empty() {
-        return largest.clone();
-    }
-    all.extend_from_slice(largest);
-    all.sort();
-    all.dedup();
-    all.into()
 }

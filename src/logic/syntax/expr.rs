@@ -1,6 +1,6 @@
 //! Relational expressions, and the formulas and integers that they give rise to.
 
-use super::{Formula, IntExpr, Op, Relation, Term, Variable, operator, term_wrapper};
+use super::{Formula, IntExpr, Op, Relation, Sort, Term, Variable, operator, term_wrapper};
 use crate::logic::atom::{Atom, Key};
 
 /// An expression whose value is a set of tuples of one arity.
@@ -11,7 +11,7 @@ use crate::logic::atom::{Atom, Key};
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Expr(pub(crate) Term);
 
-term_wrapper!(Expr);
+term_wrapper!(Expr, Sort::Relation { .. }, "an expression");
 operator!(Add::add => Op::Union, Expr, for Expr, Relation, Variable);
 operator!(Sub::sub => Op::Difference, Expr, for Expr, Relation, Variable);
 operator!(Mul::mul => Op::Product, Expr, for Expr, Relation, Variable);

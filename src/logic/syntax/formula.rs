@@ -1,6 +1,6 @@
 //! Formulas and their connectives.
 
-use super::{Expr, IntExpr, Op, Term, operator, term_wrapper};
+use super::{Expr, IntExpr, Op, Sort, Term, operator, term_wrapper};
 use crate::control::hash::HashSet;
 
 /// A statement that is true or false of an instance.
@@ -9,7 +9,7 @@ use crate::control::hash::HashSet;
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Formula(pub(crate) Term);
 
-term_wrapper!(Formula);
+term_wrapper!(Formula, Sort::Formula, "a formula");
 operator!(BitAnd::bitand => Op::And, Formula, for Formula);
 operator!(BitOr::bitor => Op::Or, Formula, for Formula);
 

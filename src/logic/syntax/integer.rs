@@ -2,7 +2,7 @@
 
 use num_bigint::BigInt;
 
-use super::{Expr, Formula, Op, Term, operator, term_wrapper};
+use super::{Expr, Formula, Op, Sort, Term, operator, term_wrapper};
 use crate::control::limits::MAX_INTEGER_BITS;
 
 /// An expression whose value is an integer. It never overflows unless you [`wrap`](Self::wrap) it.
@@ -13,7 +13,7 @@ use crate::control::limits::MAX_INTEGER_BITS;
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct IntExpr(pub(crate) Term);
 
-term_wrapper!(IntExpr);
+term_wrapper!(IntExpr, Sort::Integer, "an integer");
 operator!(Add::add => Op::Add, IntExpr, for IntExpr);
 operator!(Sub::sub => Op::Subtract, IntExpr, for IntExpr);
 operator!(Mul::mul => Op::Multiply, IntExpr, for IntExpr);

@@ -48,12 +48,8 @@ macro_rules! named_leaf {
                 self.term().op().symbol()
             }
 
-            pub(crate) fn term(&self) -> &Term {
-                &self.0.0
-            }
-
             /// The leaf that `term` is, if it is of this kind.
-            pub(crate) fn of(term: &Term) -> Option<Self> {
+            pub fn of(term: &Term) -> Option<Self> {
                 matches!(term.op(), Op::$name { .. }).then(|| Self(Expr(term.clone())))
             }
         }

@@ -8,24 +8,73 @@ mod integer;
 mod leaf;
 mod op;
 mod print;
+mod sort;
 mod substitution;
 mod temporal;
 mod term;
+mod walk;
 
 pub use binder::Decl;
 pub use expr::Expr;
 pub use formula::Formula;
-pub(crate) use free::FreeVariables;
+pub(crate) use free::Free;
 pub use integer::IntExpr;
 pub use leaf::{Relation, Variable};
-pub use op::Multiplicity;
-pub(crate) use op::{Binder, Op, Sort, Temporal};
+pub use op::{Binder, Multiplicity, Op, Temporal};
+pub use sort::Sort;
 pub use substitution::Substitution;
-pub(crate) use term::Term;
+pub use term::Term;
 
-/// Gives a typed wrapper of [`Term`] its conversion from a reference and its printing.
+/// Gives a wrapper of [`Term`] its conversions and its printing. One that stands for a whole sort gets more.
 macro_rules! term_wrapper {
+    ($name:ident, $sort:pat, $noun:literal) => {
+        term_wrapper!($name);
+
+        impl $name {
+            /// This as an operator and its operands, to [read or rebuild](crate::view).
+            pub fn term(&self) -> &Term {
+                &self.0
+            }
+
+            /// The relations that this mentions, each once, from left to right.
+            pub fn relations(&self) -> Vec<super::Relation> {
+                self.0.relations()
+            }
+
+            /// This with the replacements made. What they leave alone stays shared.
+            pub fn substitute(&self, substitution: &super::Substitution) -> Self {
+                Self(self.0.substitute(substitution))
+            }
+        }
+
+        impl From<Term> for $name {
+            #[track_caller]
+            fn from(term: Term) -> Self {
+                let fits = matches!(term.sort(), $sort) || matches!(term.op(), Op::Invalid(_));
+                Self(if fits { term } else { Term::invalid(concat!($noun, " is needed"), &[term]) })
+            }
+        }
+
+        impl From<&Term> for $name {
+            #[track_caller]
+            fn from(term: &Term) -> Self {
+                Self::from(term.clone())
+            }
+        }
+    };
     ($name:ident) => {
+        impl From<$name> for Term {
+            fn from(typed: $name) -> Self {
+                typed.0.into()
+            }
+        }
+
+        impl From<&$name> for Term {
+            fn from(typed: &$name) -> Self {
+                typed.term().clone()
+            }
+        }
+
         impl From<&$name> for $name {
             fn from(borrowed: &$name) -> Self {
                 borrowed.clone()

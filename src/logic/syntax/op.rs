@@ -1,11 +1,10 @@
-//! The operators of the logic, and the rule that gives each application its sort.
+//! The operators of the logic.
 
 use std::sync::Arc;
 
 use num_bigint::BigInt;
 
 use crate::control::error::Error;
-use crate::control::limits::{MAX_ARITY, MAX_INTEGER_BITS};
 use crate::logic::atom::Atom;
 
 /// How many tuples a declared variable holds.
@@ -32,26 +31,36 @@ impl std::fmt::Display for Multiplicity {
     }
 }
 
+/// What a declaration of a variable makes of its body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Sort {
-    Formula,
-    Integer,
-    Relation { arity: usize },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Binder {
+#[non_exhaustive]
+pub enum Binder {
+    /// The body holds for every value.
     ForAll(Multiplicity),
+    /// The body holds for some value.
     Exists(Multiplicity),
+    /// The sum of the body over every value.
     Sum,
-    /// The body is a formula, or an expression for the columns that follow the variable's:
-    /// `{x: a, y: b | f}` is `{x: a | {y: b | f}}`.
+    /// The values for which the body holds. If the body is an expression, each value followed by each of
+    /// its tuples: `{x: a, y: b | f}` is `{x: a | {y: b | f}}`.
     Comprehension,
 }
 
+impl Binder {
+    /// How many tuples the variable holds.
+    pub fn multiplicity(self) -> Multiplicity {
+        match self {
+            Self::ForAll(multiplicity) | Self::Exists(multiplicity) => multiplicity,
+            Self::Sum | Self::Comprehension => Multiplicity::One,
+        }
+    }
+}
+
+/// A temporal operator. `Prime` applies to an expression, and the rest to formulas.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Temporal {
-    /// Applies to an expression; the rest apply to formulas.
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each is the method of its name")]
+pub enum Temporal {
     Prime,
     After,
     Always,
@@ -65,9 +74,11 @@ pub(crate) enum Temporal {
     Triggered,
 }
 
-/// Operands are listed where their order is not that of the notation.
+/// What a [`Term`](super::Term) does with its operands, which stand in the order of the method that builds it.
 #[derive(Clone, Debug)]
-pub(crate) enum Op {
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the rest are the methods and the operators of their names")]
+pub enum Op {
     /// A mistake. It replaces every term built from it, so it is only ever a root.
     Invalid(Box<Error>),
     /// `[variable, domain, body]`. The variable is bound in the body alone.
@@ -76,10 +87,12 @@ pub(crate) enum Op {
     IfElse,
     Temporal(Temporal),
 
+    /// The term is its identity, which [`Relation::of`](super::Relation::of) gives back.
     Relation {
         name: Box<str>,
         arity: usize,
     },
+    /// The term is its identity, which [`Variable::of`](super::Variable::of) gives back.
     Variable {
         name: Box<str>,
         arity: usize,
@@ -116,7 +129,9 @@ pub(crate) enum Op {
     Implies,
     Iff,
     Label(Box<str>),
+    /// [`is_in`](super::Expr::is_in).
     Subset,
+    /// Of expressions.
     Equal,
     No,
     Lone,
@@ -130,13 +145,16 @@ pub(crate) enum Op {
     /// `[successor, set]`.
     TotalOrder,
     IntEqual,
+    /// Also `gt`, with its operands swapped.
     Less,
+    /// Also `ge`, with its operands swapped.
     LessOrEqual,
 
     Number(BigInt),
     Count,
+    /// [`Expr::sum`](super::Expr::sum).
     SumOfAtoms,
-    /// Any number of operands.
+    /// Any number of operands: with none, 0.
     Add,
     Subtract,
     Multiply,
@@ -157,101 +175,8 @@ pub(crate) enum Op {
 }
 
 impl Op {
-    /// The sort of an application, or the rule that it breaks. The typed API has already kept
-    /// formulas, expressions and integers apart, so only arities and sizes are left to check.
-    pub(super) fn sort(&self, sorts: &[Sort]) -> Result<Sort, String> {
-        let arity_of = |operand: usize| match sorts[operand] {
-            Sort::Relation { arity } => arity,
-            _ => 0,
-        };
-        let relation = |arity| {
-            if (1..=MAX_ARITY).contains(&arity) {
-                Ok(Sort::Relation { arity })
-            } else {
-                Err(format!("an arity must lie between 1 and {MAX_ARITY}, not be {arity}"))
-            }
-        };
-        let need = |met: bool, what: &str| {
-            if met { Ok(()) } else { Err(format!("`{}` needs {what}", self.symbol())) }
-        };
-        let alike = |sorts: &[Sort]| need(sorts.iter().all(|&sort| sort == sorts[0]), "operands of one arity");
-        let arities = |arities: &[usize], what| need((0..sorts.len()).map(arity_of).eq(arities.iter().copied()), what);
-        let fits = |width: usize| {
-            if (1..=MAX_INTEGER_BITS).contains(&width) {
-                Ok(())
-            } else {
-                Err(format!("a width must lie between 1 and {MAX_INTEGER_BITS} bits, not be {width}"))
-            }
-        };
-        match self {
-            Self::Invalid(_) => Ok(Sort::Formula),
-            Self::Bind(binder) => {
-                need(sorts[0] == sorts[1], "a variable and a domain of one arity")?;
-                match binder {
-                    Binder::ForAll(_) | Binder::Exists(_) => Ok(Sort::Formula),
-                    Binder::Sum => Ok(Sort::Integer),
-                    Binder::Comprehension => relation(arity_of(0) + arity_of(2)),
-                }
-            }
-            Self::IfElse => alike(&sorts[1..]).map(|()| sorts[1]),
-            Self::Temporal(_) => Ok(sorts[0]),
-
-            Self::Relation { arity, .. } | Self::Variable { arity, .. } | Self::None { arity } => relation(*arity),
-            Self::Atoms(_) | Self::Univ | Self::Ints | Self::IntToAtom => relation(1),
-            Self::Iden => relation(2),
-            Self::IntToBits { width } => fits(*width).and(relation(1)),
-            Self::Union | Self::Intersection | Self::Difference | Self::Override => alike(sorts).map(|()| sorts[0]),
-            Self::Join => {
-                need(arity_of(0) + arity_of(1) > 2, "an operand of arity 2 or more")?;
-                relation(arity_of(0) + arity_of(1) - 2)
-            }
-            Self::Product => relation(arity_of(0) + arity_of(1)),
-            Self::Transpose | Self::Closure | Self::ReflexiveClosure => {
-                arities(&[2], "a binary operand").and(relation(2))
-            }
-            Self::Project => relation(sorts.len() - 1),
-
-            Self::Subset | Self::Equal => alike(sorts).and(Ok(Sort::Formula)),
-            Self::Acyclic => arities(&[2], "a binary operand").and(Ok(Sort::Formula)),
-            Self::Function { .. } => arities(&[2, 1, 1], "a binary relation and two sets").and(Ok(Sort::Formula)),
-            Self::TotalOrder => arities(&[2, 1], "a binary relation and a set").and(Ok(Sort::Formula)),
-            Self::And
-            | Self::Or
-            | Self::Not
-            | Self::Implies
-            | Self::Iff
-            | Self::Label(_)
-            | Self::No
-            | Self::Lone
-            | Self::One
-            | Self::Some
-            | Self::IntEqual
-            | Self::Less
-            | Self::LessOrEqual => Ok(Sort::Formula),
-
-            Self::Number(value) => fits(value.bits() as usize + 1).and(Ok(Sort::Integer)),
-            Self::Wrap { width } => fits(*width).and(Ok(Sort::Integer)),
-            Self::SumOfAtoms => arities(&[1], "a unary operand").and(Ok(Sort::Integer)),
-            Self::Count
-            | Self::Add
-            | Self::Subtract
-            | Self::Multiply
-            | Self::Divide
-            | Self::Remainder
-            | Self::Negate
-            | Self::Abs
-            | Self::Sign
-            | Self::BitNot
-            | Self::BitAnd
-            | Self::BitOr
-            | Self::BitXor
-            | Self::ShiftLeft
-            | Self::ShiftRight => Ok(Sort::Integer),
-        }
-    }
-
-    /// How the operator is written.
-    pub(crate) fn symbol(&self) -> &str {
+    /// How the operator is printed. For a relation, a variable or a label, its name.
+    pub fn symbol(&self) -> &str {
         match self {
             Self::Invalid(_) => "invalid",
             Self::Relation { name, .. } | Self::Variable { name, .. } | Self::Label(name) => name,

@@ -39,6 +39,7 @@ fn level(term: &Term) -> Level {
         Not | Count | Negate | BitNot => Level::Prefix,
         Join => Level::Join,
         Transpose | Closure | ReflexiveClosure => Level::Tight,
+        // The rest are written as calls.
         _ => Level::Leaf,
     }
 }
@@ -148,17 +149,17 @@ impl<'t, W: Write> Printer<'t, W> {
     }
 
     fn binder(&mut self, binder: Binder, term: &Term) -> fmt::Result {
-        let (multiplicity, opening, closing) = match binder {
-            Binder::ForAll(multiplicity) => (multiplicity, "all ", ""),
-            Binder::Exists(multiplicity) => (multiplicity, "some ", ""),
-            Binder::Sum => (Multiplicity::One, "sum ", ""),
-            Binder::Comprehension => (Multiplicity::One, "{", "}"),
+        let (opening, closing) = match binder {
+            Binder::ForAll(_) => ("all ", ""),
+            Binder::Exists(_) => ("some ", ""),
+            Binder::Sum => ("sum ", ""),
+            Binder::Comprehension => ("{", "}"),
         };
         self.out.write_str(opening)?;
         self.term(&term.operands()[0])?;
-        match multiplicity {
+        match binder.multiplicity() {
             Multiplicity::One => self.out.write_str(": ")?,
-            _ => write!(self.out, ": {multiplicity} ")?,
+            multiplicity => write!(self.out, ": {multiplicity} ")?,
         }
         self.operand(&term.operands()[1], Some(Level::Binder))?;
         self.out.write_str(" | ")?;
@@ -193,6 +194,12 @@ impl<'t, W: Write> Printer<'t, W> {
     }
 }
 
+impl fmt::Debug for Term {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Display::fmt(self, f)
+    }
+}
+
 impl Display for Term {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut printer = Printer::plain(f);
@@ -219,7 +226,7 @@ impl Write for Capped {
 
 impl Term {
     /// The start of the printed term, in backquotes, for an error message.
-    pub(crate) fn excerpt(&self) -> String {
+    pub fn excerpt(&self) -> String {
         let mut printer = Printer::plain(Capped(String::new()));
         let cut = if printer.term(self).is_ok() { "" } else { "..." };
         format!("`{}{cut}`", printer.out.0)

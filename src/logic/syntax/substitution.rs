@@ -5,8 +5,7 @@
 
 use smallvec::SmallVec;
 
-use super::free::FreeVariables;
-use super::{Expr, Formula, IntExpr, Op, Relation, Term, Variable};
+use super::{Expr, Free, Op, Relation, Term, Variable};
 use crate::control::error::{Error, Result};
 use crate::control::hash::{HashMap, IndexMap, IndexSet};
 
@@ -66,22 +65,22 @@ impl Substitution {
         self
     }
 
-    fn apply(&self, root: &Term) -> Term {
-        self.try_apply(root).unwrap_or_else(|error| Term::leaf(Op::Invalid(Box::new(error))))
-    }
-
-    fn try_apply(&self, root: &Term) -> Result<Term> {
+    fn apply(&self, root: &Term) -> Result<Term> {
         self.mistake.clone().map_or(root.validate(), Err)?;
         // The variables that a binder could capture come first, each with the one that it declares instead.
         let mut watched = IndexSet::default();
         for replacement in self.replacements.values() {
-            watched.extend(replacement.0.free_variables()?);
+            watched.extend(replacement.0.free_variables()?.into_iter().map(Term::from));
         }
-        let renamed = Vec::from_iter(watched.iter().map(|variable: &&Term| Term::leaf(variable.op().clone())));
-        watched.extend(self.replacements.keys().map(|leaf| &leaf.0).filter(|leaf| Variable::of(leaf).is_some()));
-        let free = FreeVariables::among(&watched, root)?;
+        let renamed = Vec::from_iter(watched.iter().map(|variable: &Term| Term::leaf(variable.op().clone())));
+        watched.extend(self.replacements.keys().filter_map(|leaf| Variable::of(&leaf.0)).map(Term::from));
+        let mut free = HashMap::<&Term, Free<usize>>::default();
+        for term in root.subterms_where(|_| !watched.is_empty()) {
+            let used = Free::of(term, || watched.get_index_of(term), |position| &free[&term.operands()[position]])?;
+            free.insert(term, used);
+        }
 
-        let limit = MOST_COPIES + if watched.is_empty() { usize::MAX / 2 } else { root.subterms().len() };
+        let limit = MOST_COPIES + if watched.is_empty() { usize::MAX / 2 } else { free.len() };
         let mut done: HashMap<Place, Term> = HashMap::default();
         let start: Place = (root, SmallVec::new());
         let mut pending = vec![(start.clone(), false)];
@@ -91,12 +90,15 @@ impl Substitution {
                 continue;
             }
             let declared = term.operands().first().filter(|_| matches!(term.op(), Op::Bind(_)));
-            let declared = declared.and_then(|variable| watched.get_index_of(&variable));
+            let declared = declared.and_then(|variable| watched.get_index_of(variable));
             let inner = term.operands().iter().enumerate().map(|(position, operand)| -> Place {
                 // A binder's domain, at position 1, lies outside it.
                 let is_hidden =
                     |used: &usize| position != 1 && declared == Some(*used) || hidden.binary_search(used).is_ok();
-                (operand, free.of(operand).iter().copied().filter(is_hidden).collect())
+                (
+                    operand,
+                    free.get(operand).into_iter().flat_map(|used| used.iter().copied()).filter(is_hidden).collect(),
+                )
             });
             let result = match (term.operands(), hidden.first()) {
                 ([], Some(&variable)) => renamed.get(variable).unwrap_or(term).clone(),
@@ -121,20 +123,10 @@ impl Substitution {
     }
 }
 
-macro_rules! substitute {
-    ($($name:ident),+) => {$(
-        impl $name {
-            /// This with the replacements made. What they leave alone stays shared.
-            pub fn substitute(&self, substitution: &Substitution) -> Self {
-                Self(substitution.apply(&self.0))
-            }
-
-            /// The relations that this mentions, each once, from left to right.
-            pub fn relations(&self) -> Vec<Relation> {
-                self.0.subterms().into_iter().filter_map(Relation::of).collect()
-            }
-        }
-    )+};
+impl Term {
+    /// This with the replacements made. What they leave alone stays shared.
+    #[must_use]
+    pub fn substitute(&self, substitution: &Substitution) -> Self {
+        substitution.apply(self).unwrap_or_else(|error| Self::leaf(Op::Invalid(Box::new(error))))
+    }
 }
-
-substitute!(Formula, Expr, IntExpr);

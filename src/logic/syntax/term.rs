@@ -10,10 +10,13 @@ use smallvec::SmallVec;
 
 use super::{Op, Sort};
 use crate::control::error::{Error, Result};
-use crate::control::hash::HashSet;
 
+/// A formula, an expression or an integer, seen as an operator and its operands.
+///
+/// Clones are cheap, and `==` compares identity. `From` converts to and from the three typed forms, and
+/// a term of the wrong sort converts to a mistake.
 #[derive(Clone)]
-pub(crate) struct Term(Arc<Node>);
+pub struct Term(Arc<Node>);
 
 struct Node {
     op: Op,
@@ -23,26 +26,32 @@ struct Node {
 }
 
 impl Term {
-    /// Applies `op`. A mistake, here or in an operand, gives an invalid term.
+    /// Applies `op`. Operands that it cannot take, or a mistake in one, give a [mistake](Op::Invalid).
+    ///
+    /// Each call with [`Op::Relation`] or [`Op::Variable`] makes a new relation or variable.
     #[track_caller]
-    pub(crate) fn new(op: Op, operands: impl IntoIterator<Item = Term>) -> Self {
-        let operands: SmallVec<[Term; 2]> = operands.into_iter().collect();
+    pub fn new(op: Op, operands: impl IntoIterator<Item = impl Into<Term>>) -> Self {
+        Self::apply(op, operands.into_iter().map(Into::into).collect())
+    }
+
+    /// Applies an operator that takes no operand.
+    #[track_caller]
+    pub fn leaf(op: Op) -> Self {
+        Self::apply(op, SmallVec::new())
+    }
+
+    #[track_caller]
+    fn apply(op: Op, operands: SmallVec<[Term; 2]>) -> Self {
         if let Some(invalid) = operands.iter().find(|term| matches!(term.op(), Op::Invalid(_))) {
             return invalid.clone();
         }
-        let sorts: SmallVec<[Sort; 4]> = operands.iter().map(Term::sort).collect();
-        match op.sort(&sorts) {
+        match op.sort(&operands) {
             Ok(sort) => {
                 let height = operands.iter().map(|term| term.height().saturating_add(1)).max().unwrap_or(0);
                 Self(Arc::new(Node { op, operands, sort, height }))
             }
             Err(rule) => Self::invalid(rule, &operands),
         }
-    }
-
-    #[track_caller]
-    pub(crate) fn leaf(op: Op) -> Self {
-        Self::new(op, [])
     }
 
     /// The term that stands for `operands` breaking `rule` at the caller's location.
@@ -60,20 +69,23 @@ impl Term {
         })))
     }
 
-    pub(crate) fn op(&self) -> &Op {
+    /// The operator.
+    pub fn op(&self) -> &Op {
         &self.0.op
     }
 
-    pub(crate) fn operands(&self) -> &[Term] {
+    /// The operands, as many as the operator takes and of its sorts.
+    pub fn operands(&self) -> &[Term] {
         &self.0.operands
     }
 
-    pub(crate) fn sort(&self) -> Sort {
+    /// The kind of value. A mistake counts as a formula.
+    pub fn sort(&self) -> Sort {
         self.0.sort
     }
 
     /// The number of columns, or 0 for anything but a valid expression.
-    pub(crate) fn arity(&self) -> usize {
+    pub fn arity(&self) -> usize {
         match self.sort() {
             Sort::Relation { arity } => arity,
             _ => 0,
@@ -81,51 +93,35 @@ impl Term {
     }
 
     /// The length of the longest path to a leaf.
-    pub(crate) fn height(&self) -> u32 {
+    pub fn height(&self) -> u32 {
         self.0.height
     }
 
     /// The first mistake made while building this term, if there was one.
-    pub(crate) fn validate(&self) -> Result<()> {
+    pub fn validate(&self) -> Result<()> {
         match self.op() {
             Op::Invalid(error) => Err((**error).clone()),
             _ => Ok(()),
         }
     }
 
-    /// Each distinct subterm once, operands before their users, ending with this term.
-    pub(crate) fn subterms(&self) -> Vec<&Term> {
-        self.subterms_where(|_| true)
-    }
-
-    /// Like [`Self::subterms`], but leaves out, and does not look inside, what is not `wanted`.
-    pub(crate) fn subterms_where(&self, mut wanted: impl FnMut(&Term) -> bool) -> Vec<&Term> {
-        let (mut order, mut seen) = (Vec::new(), HashSet::default());
-        let mut path = Vec::from_iter(wanted(self).then(|| (self, self.operands().iter())));
-        while let Some((term, operands)) = path.last_mut() {
-            match operands.next() {
-                Some(next) if wanted(next) && (!next.is_shared() || seen.insert(next)) => {
-                    path.push((next, next.operands().iter()));
-                }
-                Some(_) => {}
-                None => {
-                    order.push(*term);
-                    path.pop();
-                }
-            }
-        }
-        order
-    }
-
     /// The same operator on these operands: this very term, if they are its own.
-    pub(crate) fn with_operands(&self, operands: impl IntoIterator<Item = Term>) -> Self {
-        let operands: SmallVec<[Term; 2]> = operands.into_iter().collect();
-        if *operands == *self.operands() { self.clone() } else { Self::new(self.op().clone(), operands) }
+    #[must_use]
+    #[track_caller]
+    pub fn with_operands(&self, operands: impl IntoIterator<Item = impl Into<Term>>) -> Self {
+        let operands: SmallVec<[Term; 2]> = operands.into_iter().map(Into::into).collect();
+        if *operands == *self.operands() { self.clone() } else { Self::apply(self.op().clone(), operands) }
     }
 
     /// False only if a single owner holds this term, so that a walk meets it once.
     pub(crate) fn is_shared(&self) -> bool {
         Arc::strong_count(&self.0) > 1
+    }
+}
+
+impl From<&Term> for Term {
+    fn from(borrowed: &Term) -> Self {
+        borrowed.clone()
     }
 }
 
