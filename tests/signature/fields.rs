@@ -16,6 +16,16 @@ fn rows(tuples: &TupleSet) -> Rows {
     tuples.iter().map(|tuple| tuple.indices().collect()).collect()
 }
 
+#[test]
+fn a_type_may_depend_on_a_condition() {
+    let mut model = Model::new();
+    let node = model.set("Node");
+    let next = model.field("next", &node, relfind::signature::lone(&node));
+    let end = model.relation("end", relfind::signature::one(node.filter(|n| n.join(&next).no())));
+    assert!(model.run(node.count().equals(3) & next.some(), 3).unwrap().is_sat());
+    assert!(model.check(end.join(&next).no(), 3).unwrap().is_unsat());
+}
+
 /// Each way to pick one tuple of every type.
 fn choices(types: &[Rows]) -> Vec<Vec<Vec<usize>>> {
     types.iter().fold(vec![Vec::new()], |heads, tuples| {

@@ -50,7 +50,8 @@ fn a_hierarchy_must_be_a_forest_of_this_models_sets() {
 #[test]
 fn a_type_must_be_made_of_declarations() {
     assert!(matches!(error_of_type(|_| Relation::unary("Foreign").into()), Error::ColumnType { .. }));
-    assert!(matches!(error_of_type(|a| a.filter(|x| x.no())), Error::ColumnType { .. }));
+    let foreign_condition = error_of_type(|a| a.filter(|x| x.is_in(Relation::unary("Foreign"))));
+    assert!(matches!(foreign_condition, Error::ColumnType { .. }));
     assert!(matches!(error_of_type(|a| a.join(a)), Error::Core(relfind::Error::Operands { .. })));
 }
 

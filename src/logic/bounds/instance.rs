@@ -4,9 +4,12 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use num_bigint::BigInt;
+
 use super::{Bounds, IntegerAtoms, TupleSet, Universe};
 use crate::control::error::{Error, Result};
 use crate::control::hash::{IndexSet, hash_of};
+use crate::logic::atom::Atom;
 use crate::logic::syntax::{Relation, Variable};
 
 /// The tuples of each relation, and witnesses for the formula's outermost existentials.
@@ -51,6 +54,11 @@ impl Instance {
         self.relations.iter().zip(&self.values)
     }
 
+    /// The tied integers, ascending, each with its atom.
+    pub fn integers(&self) -> impl ExactSizeIterator<Item = (&BigInt, &Atom)> {
+        self.integers.iter().map(|(value, &atom)| (value, self.universe.atom(atom)))
+    }
+
     /// The value that makes an existential over `variable`, or a denied universal, hold.
     ///
     /// There is none under a universal quantifier, in a branch of an "or" that the solver did not
@@ -77,6 +85,19 @@ impl Instance {
             }
         }
         self.witnesses.clear();
+        Ok(self)
+    }
+
+    /// Replaces the witnesses. The [evaluator](crate::Evaluator) tries them first, and checks them like any value.
+    pub fn set_witnesses<'a>(
+        &mut self,
+        witnesses: impl IntoIterator<Item = (&'a Variable, &'a TupleSet)>,
+    ) -> Result<&mut Self> {
+        let checked = witnesses.into_iter().map(|(variable, value)| {
+            value.expect_shape(&self.universe, variable.arity(), || format!("the witness of `{variable}`"))?;
+            Ok((variable.clone(), value.clone()))
+        });
+        self.witnesses = checked.collect::<Result<_>>()?;
         Ok(self)
     }
 

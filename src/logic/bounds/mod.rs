@@ -8,8 +8,8 @@ mod tuple_set;
 mod universe;
 
 pub use instance::Instance;
-pub use relation_bounds::Bounds;
-pub(crate) use relation_bounds::{Bound, IntegerAtoms};
+pub(crate) use relation_bounds::IntegerAtoms;
+pub use relation_bounds::{Bound, Bounds};
 pub(crate) use rows::{AtomId, Row, Rows};
 pub use tuple::{IntoTuple, Tuple};
 pub use tuple_set::TupleSet;

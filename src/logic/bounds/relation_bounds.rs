@@ -12,15 +12,19 @@ use crate::control::limits::MAX_INTEGER_BITS;
 use crate::logic::atom::{Atom, Key};
 use crate::logic::syntax::Relation;
 
-/// Invariant: `lower` is a subset of `upper`.
+/// The least and the most that a relation or an expression can hold.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Bound {
-    pub(crate) lower: TupleSet,
-    pub(crate) upper: TupleSet,
+#[non_exhaustive]
+pub struct Bound {
+    /// The tuples that it must hold.
+    pub lower: TupleSet,
+    /// The tuples that it may hold, which include those.
+    pub upper: TupleSet,
 }
 
 impl Bound {
-    pub(crate) fn is_exact(&self) -> bool {
+    /// Whether it leaves only one value.
+    pub fn is_exact(&self) -> bool {
         self.lower.len() == self.upper.len()
     }
 }
@@ -80,13 +84,13 @@ impl Bounds {
 
     /// Adds `tuples` to the lower bound of a relation that is already bound.
     pub fn require(&mut self, relation: &Relation, tuples: impl Into<TupleSet>) -> Result<&mut Self> {
-        let Bound { lower, upper } = self.relations[self.position(relation)?].clone();
+        let Bound { lower, upper } = self.bound(relation)?.clone();
         self.between(relation, lower.union(&tuples.into())?, upper)
     }
 
     /// Takes `tuples` out of the upper bound of a relation that is already bound.
     pub fn forbid(&mut self, relation: &Relation, tuples: impl Into<TupleSet>) -> Result<&mut Self> {
-        let Bound { lower, upper } = self.relations[self.position(relation)?].clone();
+        let Bound { lower, upper } = self.bound(relation)?.clone();
         self.between(relation, lower, upper.difference(&tuples.into())?)
     }
 
@@ -116,6 +120,19 @@ impl Bounds {
     /// The bound relations, in order.
     pub fn relations(&self) -> impl ExactSizeIterator<Item = &Relation> {
         self.relations.keys()
+    }
+
+    /// Both bounds of `relation`. It is an error if it has none.
+    pub fn bound(&self, relation: &Relation) -> Result<&Bound> {
+        Ok(&self.relations[self.position(relation)?])
+    }
+
+    /// The bounds of the relations that `keep` accepts, with the same integers.
+    #[must_use]
+    pub fn retaining(&self, mut keep: impl FnMut(&Relation) -> bool) -> Self {
+        let mut kept = self.clone();
+        kept.relations.retain(|relation, _| keep(relation));
+        kept
     }
 
     /// The tuples that `relation` must hold, if it is bound.

@@ -3,7 +3,9 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
+use super::tuple_set::check_size;
 use super::{AtomId, Row, Universe};
+use crate::control::error::Result;
 use crate::logic::atom::{Atom, Key};
 use crate::logic::syntax::Expr;
 
@@ -77,6 +79,16 @@ impl fmt::Debug for Tuple {
 pub trait IntoTuple {
     /// The atoms, in order.
     fn into_atoms(self) -> impl Iterator<Item = Atom>;
+
+    /// What [`Universe::tuple`] gives. A tuple of that universe need not look its atoms up.
+    fn within(self, universe: &Universe) -> Result<Tuple>
+    where
+        Self: Sized,
+    {
+        let row = self.into_atoms().map(|atom| universe.id(&atom)).collect::<Result<Row>>()?;
+        check_size(row.len(), Some(1))?;
+        Ok(Tuple { universe: universe.clone(), row })
+    }
 }
 
 impl<K: Key, const N: usize> IntoTuple for [K; N] {
@@ -94,6 +106,10 @@ impl<K: Key> IntoTuple for Vec<K> {
 impl IntoTuple for &Tuple {
     fn into_atoms(self) -> impl Iterator<Item = Atom> {
         self.atoms().cloned()
+    }
+
+    fn within(self, universe: &Universe) -> Result<Tuple> {
+        if self.universe == *universe { Ok(self.clone()) } else { self.clone().within(universe) }
     }
 }
 

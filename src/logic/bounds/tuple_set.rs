@@ -8,6 +8,7 @@ use super::{IntoTuple, Rows, Tuple, Universe};
 use crate::control::error::{Error, Result};
 use crate::control::limits::{MAX_ARITY, MAX_SET_ENTRIES};
 use crate::logic::atom::Key;
+use crate::logic::syntax::Expr;
 
 /// Tuples of one arity over one [`Universe`], which makes them. Clones are cheap.
 #[derive(Clone, PartialEq, Eq)]
@@ -58,6 +59,16 @@ impl TupleSet {
     /// The tuples, in the universe's order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Tuple> {
         self.rows.iter().map(|row| Tuple::new(&self.universe, row))
+    }
+
+    /// For each tuple in order, the positions of its atoms, as [`Universe::tuples_by_index`] takes them.
+    pub fn indices(&self) -> impl ExactSizeIterator<Item = impl ExactSizeIterator<Item = usize>> {
+        self.rows.iter().map(|row| row.iter().map(|id| id.index()))
+    }
+
+    /// The atom's position in this column, counted from 0, of each tuple that has one.
+    pub fn column(&self, column: usize) -> impl Iterator<Item = usize> {
+        self.rows.iter().filter_map(move |row| Some(row.get(column)?.index()))
     }
 
     /// The first key of each tuple, where it has type `K`: for a unary set, its keys.
@@ -133,6 +144,19 @@ impl TupleSet {
 impl From<&TupleSet> for TupleSet {
     fn from(borrowed: &TupleSet) -> Self {
         borrowed.clone()
+    }
+}
+
+/// The expression that holds just these tuples. Those that differ in the last atom alone share one product.
+impl From<&TupleSet> for Expr {
+    fn from(set: &TupleSet) -> Self {
+        let (rows, last) = (Vec::from_iter(set.rows.iter()), set.arity() - 1);
+        let atom = |&id| set.universe.atom(id).clone();
+        let products = rows.chunk_by(|a, b| a[..last] == b[..last]).map(|run| {
+            let ends = Expr::atoms(run.iter().map(|row| atom(&row[last])));
+            run[0][..last].iter().rfold(ends, |tail, head| Expr::atom(atom(head)) * tail)
+        });
+        Expr::union_of(set.arity(), products)
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::tuple_set::check_size;
-use super::{AtomId, IntoTuple, Row, Rows, Tuple, TupleSet};
+use super::{AtomId, IntoTuple, Rows, Tuple, TupleSet};
 use crate::control::error::{Error, Result};
 use crate::control::hash::IndexSet;
 use crate::control::limits::MAX_ATOMS;
@@ -47,6 +47,11 @@ impl Universe {
         self.0.iter()
     }
 
+    /// The atom at this position.
+    pub fn atom_at(&self, position: usize) -> Result<&Atom> {
+        Ok(self.atom(self.id_at(position)?))
+    }
+
     /// The position of the atom with this key.
     pub fn index_of(&self, key: impl Key) -> Option<usize> {
         self.0.get_index_of(&Atom::new(key))
@@ -54,9 +59,7 @@ impl Universe {
 
     /// The tuple with these keys: `("a", 1)`, `["a", "b"]` or a `Vec`.
     pub fn tuple(&self, keys: impl IntoTuple) -> Result<Tuple> {
-        let atoms = keys.into_atoms().map(|atom| self.id(&atom)).collect::<Result<Row>>()?;
-        check_size(atoms.len(), Some(1))?;
-        Ok(Tuple::new(self, &atoms))
+        keys.within(self)
     }
 
     /// The unary set of the atoms with these keys.

@@ -2,6 +2,7 @@
 //! so that each can be checked against the other.
 
 mod binder;
+mod envelope;
 mod graph;
 mod integer;
 mod join;

@@ -21,6 +21,7 @@ pub(crate) use free::Free;
 pub use integer::IntExpr;
 pub use leaf::{Relation, Variable};
 pub use op::{Binder, Multiplicity, Op, Temporal};
+pub(crate) use op::{formula_op, integer_op};
 pub use sort::Sort;
 pub use substitution::Substitution;
 pub use term::Term;

@@ -174,6 +174,29 @@ pub enum Op {
     },
 }
 
+/// The pattern of the operators that only ever make a formula, so that a match needs no catch-all arm.
+#[rustfmt::skip]
+macro_rules! formula_op {
+    () => {
+        Op::And | Op::Or | Op::Not | Op::Implies | Op::Iff | Op::Label(_)
+            | Op::Subset | Op::Equal | Op::No | Op::Lone | Op::One | Op::Some
+            | Op::Acyclic | Op::Function { .. } | Op::TotalOrder
+            | Op::IntEqual | Op::Less | Op::LessOrEqual
+    };
+}
+
+/// The same for integers.
+#[rustfmt::skip]
+macro_rules! integer_op {
+    () => {
+        Op::Number(_) | Op::Count | Op::SumOfAtoms | Op::Wrap { .. }
+            | Op::Add | Op::Subtract | Op::Multiply | Op::Divide | Op::Remainder | Op::Negate | Op::Abs | Op::Sign
+            | Op::BitNot | Op::BitAnd | Op::BitOr | Op::BitXor | Op::ShiftLeft | Op::ShiftRight
+    };
+}
+
+pub(crate) use {formula_op, integer_op};
+
 impl Op {
     /// How the operator is printed. For a relation, a variable or a label, its name.
     pub fn symbol(&self) -> &str {

@@ -1,10 +1,8 @@
 //! The types and multiplicities of a field's columns, and the constraints and bound that they give.
 
 use super::{Error, Result};
-use crate::control::hash::HashMap;
-use crate::logic::bounds::{Bounds, Instance, TupleSet};
-use crate::logic::eval::Evaluator;
-use crate::logic::syntax::{Expr, Formula, Multiplicity, Op, Relation, Term, Variable};
+use crate::logic::bounds::{Bounds, TupleSet};
+use crate::logic::syntax::{Expr, Formula, Multiplicity, Relation, Variable};
 
 /// Types side by side, each with a multiplicity: how many of its tuples go with each choice from all the others.
 ///
@@ -91,32 +89,12 @@ impl Columns {
         Some(Formula::forall(decls, count(&after.iter().rev().fold(image, |image, atom| image.join(atom)))))
     }
 
-    /// All that `field` could hold, where `fullest` gives each relation of `bounds` its upper bound.
-    pub(super) fn upper(&self, field: &Relation, bounds: &Bounds, fullest: &Instance) -> Result<TupleSet> {
+    /// All that `field` could hold, given the `bounds` of the earlier declarations.
+    pub(super) fn upper(&self, field: &Relation, bounds: &Bounds) -> Result<TupleSet> {
         let product = self.product();
-        let mut widened: HashMap<&Term, Term> = HashMap::default();
-        let is_exact = |term| Relation::of(term).is_some_and(|set| bounds.lower(&set) == bounds.upper(&set));
-        for term in product.0.subterms() {
-            let wider = match (term.op(), term.operands()) {
-                (Op::Difference, [kept, removed]) if !is_exact(removed) => widened[kept].clone(),
-                (op, operands) if grows_with_its_operands(op) && is_declared(term, bounds) => {
-                    term.with_operands(operands.iter().map(|operand| widened[operand].clone()))
-                }
-                _ => return Err(Error::ColumnType { field: field.to_string(), part: term.excerpt() }),
-            };
-            widened.insert(term, wider);
+        match product.relations().iter().find(|relation| bounds.upper(relation).is_none()) {
+            Some(foreign) => Err(Error::ColumnType { field: field.to_string(), part: foreign.term().excerpt() }),
+            None => Ok(bounds.envelope(&product)?.upper),
         }
-        Ok(Evaluator::new(fullest).tuples(&Expr(widened[&product.0].clone()))?)
     }
-}
-
-fn is_declared(term: &Term, bounds: &Bounds) -> bool {
-    Relation::of(term).is_none_or(|relation| bounds.upper(&relation).is_some())
-}
-
-/// A difference counts, where what it removes is fixed.
-fn grows_with_its_operands(op: &Op) -> bool {
-    matches!(op, Op::Relation { .. } | Op::Atoms(_) | Op::Univ | Op::Iden | Op::Ints | Op::None { .. })
-        || matches!(op, Op::Union | Op::Intersection | Op::Difference | Op::Join | Op::Product)
-        || matches!(op, Op::Transpose | Op::Closure | Op::ReflexiveClosure)
 }

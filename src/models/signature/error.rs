@@ -16,7 +16,7 @@ pub enum Error {
     /// A set has two parents to extend, extends a subset, or is a subset that is abstract or extends.
     #[error("the set `{set}` {rule}")]
     Hierarchy { set: String, rule: &'static str },
-    /// A column's type is not made of earlier declarations and the operators on relations.
+    /// A column's type uses a relation that is not an earlier declaration.
     #[error("{part} cannot stand in the type of `{field}`")]
     ColumnType { field: String, part: String },
     /// A set's scope, its multiplicity and its extensions leave it no size.

@@ -61,7 +61,7 @@ impl Model {
     #[track_caller]
     pub fn relation(&mut self, name: impl Into<String>, columns: Columns) -> Relation {
         let product = columns.product();
-        self.note(product.0.validate().map_err(Error::from));
+        self.note(product.term().validate().map_err(Error::from));
         let relation = Relation::nary(name, product.arity().max(1));
         self.fields.push(Field::Typed(relation.clone(), columns));
         relation
@@ -111,20 +111,15 @@ impl Model {
     }
 
     fn bind_fields(&self, bounds: &mut Bounds) -> Result<()> {
-        let mut fullest = bounds.least_instance();
-        for (set, bound) in &bounds.relations {
-            fullest.set(set, &bound.upper)?;
-        }
         for field in &self.fields {
             let (relation, upper) = match field {
-                Field::Typed(relation, columns) => (relation, columns.upper(relation, bounds, &fullest)?),
+                Field::Typed(relation, columns) => (relation, columns.upper(relation, bounds)?),
                 Field::Successor(Order { set, next }) => {
-                    let atoms = fullest.tuples(set)?;
-                    (next, atoms.product(atoms)?.filter(|pair| pair.row()[0] != pair.row()[1]))
+                    let atoms = &bounds.bound(set)?.upper;
+                    (next, atoms.product(atoms)?.filter(|pair| pair.indices().next() != pair.indices().last()))
                 }
             };
-            bounds.at_most(relation, &upper)?;
-            fullest.set(relation, upper)?;
+            bounds.at_most(relation, upper)?;
         }
         Ok(())
     }

@@ -94,6 +94,6 @@ impl Problem {
 
 /// Changes nothing unless `tuples` lie within the bounds of `relation`.
 fn narrow(bounds: &mut Bounds, relation: &Relation, tuples: &TupleSet) -> crate::Result<()> {
-    let old = bounds.relations[bounds.position(relation)?].clone();
+    let old = bounds.bound(relation)?.clone();
     bounds.between(relation, old.lower.union(tuples)?, old.upper.intersection(tuples)?).map(drop)
 }

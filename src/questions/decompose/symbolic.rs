@@ -7,7 +7,6 @@ use crate::control::hash::{IndexMap, IndexSet};
 use crate::engine::{Search, Solver};
 use crate::logic::bounds::{Bound, Bounds};
 use crate::logic::syntax::{Expr, Formula, Relation};
-use crate::questions::higher_order::envelope;
 
 /// [`Bounds`], and further relations whose bounds are expressions over other relations.
 ///
@@ -84,7 +83,10 @@ impl SymbolicBounds {
     ) -> Result<()> {
         for relation in self.in_order()?.into_iter().filter(|relation| is_open(relation)) {
             let [lower, upper] = &self.dependent[&relation];
-            let (lower, upper) = (envelope(lower, bounds, solver)?.lower, envelope(upper, bounds, solver)?.upper);
+            let (lower, upper) = (
+                bounds.envelope_within(solver.interrupt(), lower)?.lower,
+                bounds.envelope_within(solver.interrupt(), upper)?.upper,
+            );
             // A required tuple that is not allowed falsifies the formula, and needs no place here.
             bounds.relations.insert(relation, Bound { lower: lower.intersection(&upper)?, upper });
         }

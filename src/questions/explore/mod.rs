@@ -16,7 +16,6 @@ mod possible;
 mod reasons;
 mod session;
 mod sweep;
-mod terms;
 mod why;
 
 pub use explorer::Explorer;

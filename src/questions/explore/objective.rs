@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::terms::literal;
 use crate::control::error::{Error, Result};
 use crate::control::hash::{IndexMap, IndexSet};
 use crate::logic::bounds::{Bounds, Instance, Tuple, TupleSet};
-use crate::logic::syntax::{Formula, IntExpr, Relation};
+use crate::logic::syntax::{Expr, Formula, IntExpr, Relation};
 
 /// A number for [`Explorer::optimal`](crate::Explorer::optimal) to make as small, or as large, as it can be.
 #[derive(Clone, Debug)]
@@ -136,7 +135,8 @@ impl Target {
                 }
             }
             for (weight, sides) in groups {
-                let [wanted, unwanted] = sides.map(|tuples| literal(relation.arity(), &tuples));
+                let [wanted, unwanted] = sides.map(|tuples| bounds.universe().tuples(relation.arity(), tuples));
+                let (wanted, unwanted) = (Expr::from(&wanted?), Expr::from(&unwanted?));
                 terms.push((wanted.difference(relation).count() + unwanted.intersection(relation).count()) * weight);
             }
         }

@@ -6,7 +6,6 @@
 use std::collections::VecDeque;
 
 use super::flip::{Change, Flip};
-use super::terms::{is_constant, literal};
 use crate::control::error::{Error, Result};
 use crate::control::hash::HashMap;
 use crate::logic::bounds::{AtomId, Tuple, TupleSet};
@@ -64,7 +63,7 @@ impl Step<Goal> {
             (Op::Not, false) => Formula(formula.0.operands()[0].clone()),
             (_, false) => !formula,
         };
-        Self::All(Vec::new(), Some(premise).filter(|premise| !is_constant(&premise.0)))
+        Self::All(Vec::new(), Some(premise).filter(|premise| !premise.relations().is_empty()))
     }
 }
 
@@ -145,7 +144,7 @@ impl Flip {
             }
             (Op::Closure | Op::ReflexiveClosure, [edges]) => {
                 let (start, edges) = (self.atom(row[0]), Expr(edges.clone()));
-                let reached = constant(&self.tuples(&start.join(edges.closure()))?.after);
+                let reached = Expr::from(&self.tuples(&start.join(edges.closure()))?.after);
                 Step::restated(start.union(&reached).join(edges).is_in(reached))
             }
             (Op::Bind(Binder::Comprehension), _) => Step::All(vec![Goal::Case(term.clone(), tuple.clone())], None),
@@ -187,8 +186,8 @@ impl Flip {
             _ => &[],
         };
         let confines = |part: &Term| self.tuples(&Expr(part.clone())).is_ok_and(|part| part.after == before);
-        let is_evident = ceilings.iter().any(|part| is_constant(part) && confines(part));
-        Ok(Step::All(before.iter().map(goal).collect(), (!is_evident).then(|| no_others(constant(&before)))))
+        let is_evident = ceilings.iter().any(|part| part.relations().is_empty() && confines(part));
+        Ok(Step::All(before.iter().map(goal).collect(), (!is_evident).then(|| no_others(Expr::from(&before)))))
     }
 
     fn emptiness(&self, set: &Expr) -> Result<Step<Goal>> {
@@ -252,10 +251,6 @@ impl Flip {
 
 fn is_universal(binder: &Term) -> bool {
     matches!(binder.op(), Op::Bind(Binder::ForAll(_)))
-}
-
-fn constant(tuples: &TupleSet) -> Expr {
-    literal(tuples.arity(), &Vec::from_iter(tuples.iter()))
 }
 
 /// The edges of a shortest non-empty path, which must exist.

@@ -4,11 +4,8 @@
 //! a value that breaks the universal, and a lemma makes the flag imply the body for that value.
 //! Verifiers and lemmas may hold such universals again.
 
-mod envelope;
 mod obligation;
 mod relax;
-
-pub(crate) use envelope::envelope;
 
 use crate::control::error::Result;
 use crate::control::hash::HashMap;

@@ -3,8 +3,7 @@
 //! The verifier is translated once, and takes each candidate as assumptions. It never breaks
 //! symmetry, because a candidate names atoms.
 
-use super::envelope;
-use super::relax::{body_for, multiplicity};
+use super::relax::body_for;
 use crate::control::Reservation;
 use crate::control::error::{Error, Result};
 use crate::control::limits::MAX_ALTERNATIONS;
@@ -49,16 +48,8 @@ pub(super) fn block_length(term: &Term) -> usize {
     let is_universal = matches!(kind(term), Some(Binder::ForAll(_)));
     let binders = std::iter::successors(Some(term), |term| term.operands().get(2)).map_while(kind);
     let block = binders.take_while(|binder| matches!(binder, Binder::ForAll(_)) == is_universal);
-    let over_sets = block.zip(1..).filter(|&(binder, _)| multiplicity(binder) != Multiplicity::One);
+    let over_sets = block.zip(1..).filter(|&(binder, _)| binder.multiplicity() != Multiplicity::One);
     over_sets.last().map_or(0, |(_, length)| length)
-}
-
-/// The expression that holds just these tuples.
-fn literal(tuples: &TupleSet) -> Expr {
-    match tuples.arity() {
-        1 => Expr::atoms(tuples.rows().atoms().iter().map(|&atom| tuples.universe().atom(atom).clone())),
-        arity => Expr::union_of(arity, tuples.iter().map(|tuple| Expr::from(&tuple))),
-    }
 }
 
 impl Obligation {
@@ -70,7 +61,7 @@ impl Obligation {
         let (variable, domain) = (&self.quantifier.operands()[0], self.quantifier.operands()[1].excerpt());
         let Op::Bind(binder) = *self.quantifier.op() else { unreachable!("an obligation is a quantifier") };
         Error::HigherOrder {
-            declaration: format!("{variable}: {} {}", multiplicity(binder), domain.trim_matches('`')),
+            declaration: format!("{variable}: {} {}", binder.multiplicity(), domain.trim_matches('`')),
             within: format!("{}, under {MAX_ALTERNATIONS} alternations of such quantifiers", self.quantifier.excerpt()),
         }
     }
@@ -91,7 +82,7 @@ impl Obligation {
         verifier.search.set_limits(&solver);
         let Some(values) = verifier.counterexample(candidate, draft)? else { return Ok(None) };
         // Cut down to its domain, a value says something about candidates whose domain is smaller too.
-        let case = self.case(&solver, |index, _, domain| Ok(literal(&values[index]).intersection(domain)))?;
+        let case = self.case(&solver, |index, _, domain| Ok(Expr::from(&values[index]).intersection(domain)))?;
         Ok(Some(self.flag.some().implies(case)))
     }
 
@@ -102,7 +93,7 @@ impl Obligation {
             solver.interrupt().check()?;
             let (&Op::Bind(binder), [variable, domain, _]) = (rest.op(), rest.operands()) else { break };
             let value = choose(index, variable, Expr(domain.clone()))?;
-            declared.push(match multiplicity(binder) {
+            declared.push(match binder.multiplicity() {
                 Multiplicity::One => value.one(),
                 Multiplicity::Lone => value.lone(),
                 Multiplicity::Some => value.some(),
@@ -126,8 +117,10 @@ impl Obligation {
         bounds.relations.extend(read.iter().map(|relation| (relation.clone(), outer.relations[relation].clone())));
         let (mut counterexample, mut within) = (Vec::new(), Vec::new());
         let case = self.case(solver, |_, variable, domain| {
-            let (value, upper) =
-                (Relation::nary(variable.op().symbol(), domain.arity()), envelope(&domain, &bounds, solver)?.upper);
+            let (value, upper) = (
+                Relation::nary(variable.op().symbol(), domain.arity()),
+                bounds.envelope_within(solver.interrupt(), &domain)?.upper,
+            );
             bounds.at_most(&value, upper)?;
             within.push(value.is_in(domain));
             counterexample.push(value.clone());

@@ -3,7 +3,6 @@
 //! The binders above such a universal give way to relations or to one copy for each tuple, so every
 //! term met here is closed, and one flag can stand for it.
 
-use super::envelope;
 use super::obligation::{Obligation, Origin, block_length};
 use crate::control::error::Result;
 use crate::control::hash::HashMap;
@@ -41,13 +40,6 @@ impl Sign {
     }
 }
 
-pub(super) fn multiplicity(binder: Binder) -> Multiplicity {
-    match binder {
-        Binder::ForAll(multiplicity) | Binder::Exists(multiplicity) => multiplicity,
-        Binder::Sum | Binder::Comprehension => Multiplicity::One,
-    }
-}
-
 /// The body of `binder`, with `value` for its variable.
 pub(super) fn body_for(binder: &Term, value: &Expr) -> Result<Term> {
     let (variable, body) = (Variable(Expr(binder.operands()[0].clone())), Expr(binder.operands()[2].clone()));
@@ -81,7 +73,7 @@ impl<'a, 'd> Relaxation<'a, 'd> {
             let signs = Sign::ALL.map(|sign| {
                 let within =
                     |(position, operand)| self.higher_order[operand][sign.of_operand(term, position) as usize];
-                matches!(*term.op(), Op::Bind(binder) if multiplicity(binder) != Multiplicity::One && !sign.has_witness(binder))
+                matches!(*term.op(), Op::Bind(binder) if binder.multiplicity() != Multiplicity::One && !sign.has_witness(binder))
                     || term.operands().iter().enumerate().any(within)
             });
             self.higher_order.insert(term.clone(), signs);
@@ -111,8 +103,8 @@ impl<'a, 'd> Relaxation<'a, 'd> {
 
     fn binder(&mut self, term: &Term, binder: Binder, sign: Sign) -> Result<Term> {
         let (variable, domain) = (&term.operands()[0], Expr(term.operands()[1].clone()));
-        let upper = envelope(&domain, self.draft.bounds, self.draft.solver)?.upper;
-        let may_be_empty = matches!(multiplicity(binder), Multiplicity::Lone | Multiplicity::Set);
+        let upper = self.draft.bounds.envelope_within(self.draft.solver.interrupt(), &domain)?.upper;
+        let may_be_empty = matches!(binder.multiplicity(), Multiplicity::Lone | Multiplicity::Set);
         if upper.is_empty() && may_be_empty {
             self.body(term, &Expr::none(upper.arity()), sign)
         } else if upper.is_empty() {
@@ -128,7 +120,7 @@ impl<'a, 'd> Relaxation<'a, 'd> {
             let flag = self.flag()?;
             self.obligations.push(Obligation::new(flag.clone(), term.clone(), self.origin.clone()));
             Ok(if sign == Sign::Asserted { flag.some() } else { flag.no() }.0)
-        } else if multiplicity(binder) == Multiplicity::One {
+        } else if binder.multiplicity() == Multiplicity::One {
             self.expand(term, binder, sign, &upper)
         } else {
             let holds = self.flag()?.some();
