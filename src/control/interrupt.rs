@@ -100,6 +100,11 @@ impl Pulse {
         Self { interrupt, work: 0 }
     }
 
+    /// For work that only needs to know whether to stop.
+    pub(crate) fn poll(&mut self) -> impl FnMut(usize) -> Result<(), Interrupted> {
+        |work| self.beat(work).map(drop)
+    }
+
     /// Counts `work`, and says whether it polled.
     #[inline]
     pub(crate) fn beat(&mut self, work: usize) -> Result<bool, Interrupted> {

@@ -1,5 +1,6 @@
 //! The one memory account of a job, to which every allocation of size is charged.
 
+use std::cmp;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
@@ -39,8 +40,8 @@ pub(crate) struct Charge {
 #[derive(Debug)]
 #[must_use]
 pub struct Reservation {
-    pub(crate) charge: Charge,
-    pub(crate) what: &'static str,
+    charge: Charge,
+    what: &'static str,
 }
 
 /// A charge would pass this budget.
@@ -87,8 +88,10 @@ impl Account {
 impl Charge {
     /// Makes the charge `bytes`, if the account has room for that.
     pub(crate) fn set(&mut self, bytes: usize) -> Result<(), OverBudget> {
-        if bytes > self.bytes {
-            self.afford(bytes)?;
+        match bytes.cmp(&self.bytes) {
+            cmp::Ordering::Equal => return Ok(()),
+            cmp::Ordering::Greater => self.afford(bytes)?,
+            cmp::Ordering::Less => {}
         }
         self.account.ledger.charged.fetch_add(bytes.wrapping_sub(self.bytes), Ordering::Relaxed);
         self.bytes = bytes;
@@ -98,6 +101,11 @@ impl Charge {
     /// Adds `bytes` to the charge, if the account has room for that.
     pub(crate) fn grow(&mut self, bytes: usize) -> Result<(), OverBudget> {
         self.set(self.bytes.saturating_add(bytes))
+    }
+
+    /// Adds `bytes` for something that only saves time, if that leaves most of the room to other work.
+    pub(crate) fn keep(&mut self, bytes: usize) -> bool {
+        self.afford(self.bytes.saturating_add(bytes).saturating_mul(4)).is_ok() && self.grow(bytes).is_ok()
     }
 
     /// Fails unless the charge could be `bytes`.

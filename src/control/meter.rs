@@ -26,7 +26,10 @@ impl From<OverBudget> for Halt {
 
 pub(crate) struct Meter {
     pub(crate) pulse: Pulse,
+    /// For the circuit, and the back end's copy.
     pub(crate) charge: Charge,
+    /// For the values that grounding remembers.
+    pub(crate) remembered: Charge,
     pub(crate) progress: Progress,
     observer: Option<Observer>,
 }
@@ -34,7 +37,7 @@ pub(crate) struct Meter {
 impl Meter {
     pub(crate) fn new(interrupt: Interrupt, account: &Account, observer: Option<Observer>) -> Self {
         let progress = Progress { phase: Phase::Grounding, gates: 0, variables: 0, clauses: 0 };
-        Self { pulse: Pulse::new(interrupt), charge: account.open(), progress, observer }
+        Self { pulse: Pulse::new(interrupt), charge: account.open(), remembered: account.open(), progress, observer }
     }
 
     /// Tells the observer, if there is one, that there are this many gates.

@@ -1,10 +1,18 @@
 //! CaDiCaL, compiled into the crate.
+//!
+//! On many clauses it goes a second or more without polling, and takes as long to be freed. So a large
+//! one loads and solves on a thread that a stopped caller can leave, and is freed on another.
 
 use super::{Answer, Backend, Failure, Interrupt, Limits, Literal};
+use crate::control::aside::{Aside, discard};
+use crate::control::{Cancel, Pulse};
 
 /// A variable in no clause. Assuming it keeps CaDiCaL from first trying its "lucky" assignments,
 /// which often put every tuple in the instance.
 const SPARE: i32 = 1;
+
+/// With fewer literals than this, no step of CaDiCaL's takes more than some tens of milliseconds.
+const LARGE: u64 = 200_000;
 
 /// CaDiCaL's name for `literal`.
 fn number(literal: Literal) -> i32 {
@@ -14,7 +22,21 @@ fn number(literal: Literal) -> i32 {
 /// The default back end: CaDiCaL 1.9.5.
 #[derive(Default)]
 pub struct Cadical {
+    /// Missing before the first call, and while a call that was left has it.
+    core: Option<Core>,
+    left: Option<Aside<(Core, Result<Answer, Failure>)>>,
+    /// The clauses added since the last call, each ended by 0.
+    added: Vec<i32>,
+    /// The literals of all clauses so far.
+    literals: u64,
+    conflicts: u64,
+}
+
+#[derive(Default)]
+struct Core {
     solver: cadical::Solver<Watcher>,
+    /// The clauses that the solver does not have yet, each ended by 0.
+    backlog: Vec<i32>,
     conflicts: u64,
 }
 
@@ -39,13 +61,20 @@ impl cadical::Callbacks for Watcher {
     }
 }
 
-impl Backend for Cadical {
-    fn add_clause(&mut self, clause: &[Literal]) {
-        self.solver.add_clause(clause.iter().copied().map(number));
-    }
-
-    fn solve(&mut self, assumptions: &[Literal], limits: &Limits) -> Result<Answer, Failure> {
-        self.solver.set_callbacks(Some(Watcher { interrupt: limits.interrupt.clone(), learnt: 0 }));
+impl Core {
+    fn solve(&mut self, assumptions: &[Literal], limits: Limits) -> Result<Answer, Failure> {
+        let (backlog, mut loaded) = (std::mem::take(&mut self.backlog), 0);
+        let mut pulse = Pulse::new(limits.interrupt);
+        for clause in backlog.split_inclusive(|&number| number == 0) {
+            if pulse.beat(clause.len()).is_err() {
+                self.backlog = backlog[loaded..].to_vec();
+                return Ok(Answer::Unknown);
+            }
+            self.solver.add_clause(clause[..clause.len() - 1].iter().copied());
+            loaded += clause.len();
+        }
+        drop(backlog);
+        self.solver.set_callbacks(Some(Watcher { interrupt: pulse.interrupt, learnt: 0 }));
         if let Some(conflicts) = limits.conflicts.and_then(|conflicts| i32::try_from(conflicts).ok()) {
             self.solver.set_limit("conflicts", conflicts).map_err(|error| error.to_string())?;
         }
@@ -57,18 +86,73 @@ impl Backend for Cadical {
             None => Answer::Unknown,
         })
     }
+}
 
-    // CaDiCaL aborts the process when asked in the wrong state, hence the checks of its status.
+impl Cadical {
+    /// What it has learnt counts too.
+    fn is_large(&self) -> bool {
+        self.literals + self.conflicts > LARGE
+    }
+
+    /// The solver, if its last call ended in this `status`. It aborts the process when asked in another.
+    fn after(&self, status: bool) -> Option<&cadical::Solver<Watcher>> {
+        self.core.as_ref().map(|core| &core.solver).filter(|solver| solver.status() == Some(status))
+    }
+}
+
+impl Backend for Cadical {
+    fn add_clause(&mut self, clause: &[Literal]) {
+        self.added.extend(clause.iter().copied().map(number).chain([0]));
+        self.literals += clause.len() as u64;
+    }
+
+    fn solve(&mut self, assumptions: &[Literal], limits: &Limits) -> Result<Answer, Failure> {
+        if let Some(left) = &mut self.left {
+            let Ok((core, _)) = left.wait(&limits.interrupt) else { return Ok(Answer::Unknown) };
+            (self.core, self.left) = (Some(core), None);
+        }
+        let (mut core, added) = (self.core.take().unwrap_or_default(), std::mem::take(&mut self.added));
+        core.backlog = if core.backlog.is_empty() { added } else { [core.backlog, added].concat() };
+        let answer;
+        if self.is_large() && limits.interrupt.can_fire() {
+            // The caller's own handles may be reset before the solver sees them.
+            let (abandon, mut own_limits, assumptions) = (Cancel::new(), limits.clone(), assumptions.to_vec());
+            own_limits.interrupt.cancels.push(abandon.clone());
+            let mut call = Aside::start(move || {
+                let answer = core.solve(&assumptions, own_limits);
+                (core, answer)
+            });
+            let Ok(ended) = call.wait(&limits.interrupt) else {
+                abandon.cancel();
+                self.left = Some(call);
+                return Ok(Answer::Unknown);
+            };
+            (core, answer) = ended;
+        } else {
+            answer = core.solve(assumptions, limits.clone());
+        }
+        self.conflicts = self.core.insert(core).conflicts;
+        answer
+    }
+
     fn value(&self, literal: Literal) -> bool {
         let variable = number(literal).abs();
-        (self.solver.status() == Some(true) && self.solver.value(variable) == Some(true)) == literal.is_positive()
+        self.after(true).is_some_and(|solver| solver.value(variable) == Some(true)) == literal.is_positive()
     }
 
     fn failed(&self, assumption: Literal) -> bool {
-        self.solver.status() != Some(false) || self.solver.failed(number(assumption))
+        self.after(false).is_none_or(|solver| solver.failed(number(assumption)))
     }
 
     fn conflicts(&self) -> Option<u64> {
         Some(self.conflicts)
+    }
+}
+
+impl Drop for Cadical {
+    fn drop(&mut self) {
+        if self.is_large() {
+            discard((self.core.take(), self.left.take()));
+        }
     }
 }

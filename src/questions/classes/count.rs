@@ -4,6 +4,7 @@
 //! together with a subset of them up to the automorphisms of that rest.
 
 use num_bigint::BigUint;
+use smallvec::SmallVec;
 
 use super::burnside::subsets_up_to_symmetry;
 use super::{Classes, Isomorphism};
@@ -40,27 +41,34 @@ impl Solver {
 
 /// `None` if every tuple is touched, or Burnside's sum is too long.
 fn count_by_parts(solver: &Solver, isomorphism: &Isomorphism, formula: &Formula) -> Result<Option<BigUint>> {
-    let (mut rest, mut free) = (isomorphism.bounds.clone(), Vec::new());
+    let (mut rest, mut free, mut pulse) = (isomorphism.bounds.clone(), Vec::new(), Pulse::new(solver.interrupt()));
     let whole = solver.clone().symmetry_breaking(false).instances_of(&isomorphism.chosen, formula, &rest)?;
     for (relation, untouched) in whole.untouched().filter(|(_, rows)| !rows.is_empty()) {
         let bound = &mut rest.relations[relation.0];
         // A permutation keeps each atom's orbit, and which columns are equal.
         let pattern = |row: &[AtomId]| {
             let first = |atom: AtomId| row.iter().position(|&other| other == atom);
-            Vec::from_iter(row.iter().map(|&atom| (isomorphism.orbits.class_of(atom), first(atom))))
+            SmallVec::<[_; 4]>::from_iter(row.iter().map(|&atom| (isomorphism.orbits.class_of(atom), first(atom))))
         };
-        let optional = bound.upper.rows().iter().filter(|row| !bound.lower.rows().contains(row));
-        let touched = HashSet::from_iter(optional.filter(|row| !untouched.contains(row)).map(pattern));
-        let untouched = untouched.filter(|row| !touched.contains(&pattern(row)));
-        let kept = bound.upper.rows().combine(&untouched, |allowed, free| allowed && !free);
+        let tuples = || bound.upper.rows().merge(&untouched).map(|(row, _, untouched)| (row, untouched.is_some()));
+        let mut touched = HashSet::default();
+        for (row, is_untouched) in tuples() {
+            pulse.beat(row.len())?;
+            touched.extend((!is_untouched && !bound.lower.rows().contains(row)).then(|| pattern(row)));
+        }
+        let (mut kept, mut freed) = (Rows::new(untouched.arity()), Rows::new(untouched.arity()));
+        for (row, is_untouched) in tuples() {
+            pulse.beat(row.len())?;
+            if is_untouched && !touched.contains(&pattern(row)) { &mut freed } else { &mut kept }.push(row, &[]);
+        }
         bound.upper = TupleSet::new(bound.upper.universe(), kept);
-        free.push(untouched);
+        free.push(freed);
     }
     drop(whole);
     if free.iter().all(Rows::is_empty) {
         return Ok(None);
     }
-    let (mut total, mut pulse) = (BigUint::ZERO, Pulse::new(solver.interrupt()));
+    let mut total = BigUint::ZERO;
     for class in Classes::new(solver, isomorphism.clone(), formula.clone(), &rest)? {
         match subsets_up_to_symmetry(&free, isomorphism, &class?, &mut pulse)? {
             Some(subsets) => total += subsets,

@@ -2,11 +2,12 @@
 //!
 //! Invariant: they are those that keep each atom in its orbit and preserve the frame.
 
-use super::graph::{Graph, atoms_of};
+use super::SeenClasses;
+use super::graph::Graph;
 use crate::control::error::Result;
-use crate::control::hash::{HashMap, HashSet, IndexMap, IndexSet};
+use crate::control::hash::{HashMap, IndexSet};
 use crate::control::{Interrupt, Pulse};
-use crate::logic::bounds::{AtomId, Bounds, Instance, Rows};
+use crate::logic::bounds::{Bounds, Instance, Rows};
 use crate::logic::syntax::{Formula, Relation};
 use crate::translate::lower::Arena;
 use crate::translate::symmetry::Partition;
@@ -49,7 +50,7 @@ pub struct Isomorphism {
 
 /// Equal for two instances exactly if they are isomorphic, when one [`Isomorphism`] made both.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct CanonicalForm(Box<[u32]>);
+pub struct CanonicalForm(pub(super) Box<[u32]>);
 
 impl Isomorphism {
     /// The isomorphism of this problem, which compares all relations.
@@ -71,12 +72,8 @@ impl Isomorphism {
         orbits.respect(bounds, [].into_iter(), unary.into_iter(), arena.reads_ties, pulse)?;
         frame = splitting(frame, &orbits, bounds, pulse)?;
         if !frame.is_empty() {
-            let graph = Graph::new(atoms_of(frame.iter().copied()), &orbits, &frame);
-            let mut members = IndexMap::<AtomId, Vec<AtomId>>::default();
-            for (first, &atom) in graph.automorphisms(drop).into_iter().zip(&graph.atoms) {
-                members.entry(first).or_default().push(atom);
-            }
-            let members = Vec::from_iter(members.values().map(|atoms| Rows::from_unsorted(1, atoms)));
+            let (_, members) = Graph::new(&orbits, &frame, pulse)?.automorphisms(&pulse.interrupt)?;
+            let members = Vec::from_iter(members.iter().map(|atoms| Rows::from_unsorted(1, atoms)));
             orbits.respect(bounds, [].into_iter(), members.iter(), false, pulse)?;
             frame = splitting(frame, &orbits, bounds, pulse)?;
         }
@@ -97,11 +94,15 @@ impl Isomorphism {
 
     /// What `instance` has in common with those isomorphic to it, and with no other within the bounds.
     pub fn canonical_form(&self, instance: &Instance) -> Result<CanonicalForm> {
-        let values = self.values(instance)?;
+        self.form_within(instance, &Interrupt::default())
+    }
+
+    pub(super) fn form_within(&self, instance: &Instance, interrupt: &Interrupt) -> Result<CanonicalForm> {
+        let (values, pulse) = (self.values(instance)?, &mut Pulse::new(interrupt.clone()));
         let sets = Vec::from_iter(self.frame.iter().chain(&values));
         // The atoms in use become the first of their orbits, in canonical order.
         let (mut images, mut taken) = (HashMap::default(), HashMap::<_, usize>::default());
-        for atom in Graph::new(atoms_of(sets.iter().copied()), &self.orbits, &sets).canonical_order() {
+        for atom in Graph::new(&self.orbits, &sets, pulse)?.canonical_order(interrupt)? {
             let orbit = self.orbits.class_of(atom);
             let taken = taken.entry(orbit).or_default();
             images.insert(atom, self.orbits.members(orbit)[*taken]);
@@ -110,7 +111,10 @@ impl Isomorphism {
         let mut words = Vec::new();
         for rows in sets {
             words.push(rows.len() as u32);
-            words.extend(rows.renamed(|atom| images[&atom]).atoms().iter().map(|atom| atom.index() as u32));
+            let renamed = Vec::from_iter(rows.atoms().iter().map(|atom| *images.get(atom).unwrap_or(atom)));
+            words.extend(
+                Rows::sorted(rows.arity(), &renamed, &mut pulse.poll())?.atoms().iter().map(|atom| atom.index() as u32),
+            );
         }
         Ok(CanonicalForm(words.into()))
     }
@@ -120,8 +124,9 @@ impl Isomorphism {
     where
         I: IntoIterator<Item = Result<Instance>>,
     {
-        let mut seen = HashSet::default();
-        let mut if_new = move |instance| Ok(seen.insert(self.canonical_form(&instance)?).then_some(instance));
+        let interrupt = Interrupt::default();
+        let mut seen = SeenClasses::new(self, &interrupt);
+        let mut if_new = move |instance| Ok(seen.insert(&instance, &interrupt)?.then_some(instance));
         instances.into_iter().filter_map(move |instance| instance.and_then(&mut if_new).transpose())
     }
 
@@ -145,6 +150,7 @@ fn splitting<'a>(
 ) -> Result<Vec<&'a Rows>> {
     let mut found = Vec::new();
     for rows in sets {
+        pulse.beat(bounds.universe().size())?;
         let mut finer = classes.clone();
         finer.respect(bounds, [].into_iter(), [rows].into_iter(), false, pulse)?;
         found.extend((finer != *classes).then_some(rows));

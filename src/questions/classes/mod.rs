@@ -7,11 +7,12 @@ mod burnside;
 mod count;
 mod graph;
 mod isomorphism;
+mod seen;
 
 pub use isomorphism::{CanonicalForm, Isomorphism};
+pub(crate) use seen::SeenClasses;
 
 use crate::control::error::Result;
-use crate::control::hash::HashSet;
 use crate::engine::{Coverage, Instances, Solver};
 use crate::logic::bounds::{Bounds, Instance};
 use crate::logic::syntax::{Formula, Relation};
@@ -23,8 +24,8 @@ use crate::questions::higher_order::Quantifiers;
 #[derive(Debug)]
 pub struct Classes {
     candidates: Instances,
-    isomorphism: Isomorphism,
-    seen: HashSet<CanonicalForm>,
+    seen: SeenClasses,
+    solver: Solver,
 }
 
 impl Solver {
@@ -49,10 +50,10 @@ impl Solver {
 impl Classes {
     /// The permutations of `isomorphism` must preserve `formula` and `bounds`.
     pub(crate) fn new(solver: &Solver, isomorphism: Isomorphism, formula: Formula, bounds: &Bounds) -> Result<Self> {
-        let coverage = Coverage::Representatives(isomorphism.twins.clone());
+        let (solver, coverage) = (solver.accounted(), Coverage::Representatives(isomorphism.twins.clone()));
         let candidates =
-            Instances::new(solver, &isomorphism.chosen, formula, bounds, coverage, Quantifiers::outermost())?;
-        Ok(Self { candidates, isomorphism, seen: HashSet::default() })
+            Instances::new(&solver, &isomorphism.chosen, formula, bounds, coverage, Quantifiers::outermost())?;
+        Ok(Self { candidates, seen: SeenClasses::new(isomorphism, &solver.interrupt()), solver })
     }
 }
 
@@ -60,6 +61,7 @@ impl Iterator for Classes {
     type Item = Result<Instance>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.candidates.next_where(|instance| Ok(self.seen.insert(self.isomorphism.canonical_form(instance)?)))
+        let interrupt = self.solver.interrupt();
+        self.candidates.next_where(|instance| self.seen.insert(instance, &interrupt))
     }
 }

@@ -39,7 +39,7 @@ pub(super) enum Subject<'s> {
 impl Solver {
     /// Starts one question about the instances of `formula` within `bounds`.
     pub fn explore(&self, formula: impl Into<Formula>, bounds: &Bounds) -> Explorer<'static> {
-        Explorer::new(Subject::Problem(self.clone(), bounds.clone())).assuming(formula)
+        Explorer::new(Subject::Problem(self.accounted(), bounds.clone())).assuming(formula)
     }
 }
 

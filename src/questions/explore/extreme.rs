@@ -9,11 +9,10 @@ use super::finding::Finding;
 use super::session::Session;
 use super::sweep::{Probe, Sweep};
 use crate::control::error::Result;
-use crate::control::hash::HashSet;
 use crate::engine::Proposition;
 use crate::logic::bounds::{Instance, IntoTuple};
 use crate::logic::syntax::{Formula, Relation};
-use crate::questions::classes::{CanonicalForm, Isomorphism};
+use crate::questions::classes::{Isomorphism, SeenClasses};
 
 #[derive(Clone, Copy)]
 enum Direction {
@@ -36,8 +35,7 @@ pub struct Extremes<'s> {
 #[derive(Debug)]
 struct OneOfEachClass {
     seed: Proposition,
-    isomorphism: Isomorphism,
-    seen: HashSet<CanonicalForm>,
+    seen: SeenClasses,
 }
 
 impl<'s> Explorer<'s> {
@@ -99,8 +97,8 @@ impl<'s> Explorer<'s> {
         let session = &mut extremes.session;
         let seed = session.leading(&chosen)?;
         let (interrupt, formula) = (session.solver().interrupt(), Formula::all(session.constraints()));
-        let isomorphism = Isomorphism::within(interrupt, &formula, session.bounds())?.over(&chosen)?;
-        extremes.classes = Some(OneOfEachClass { seed, isomorphism, seen: HashSet::default() });
+        let isomorphism = Isomorphism::within(interrupt.clone(), &formula, session.bounds())?.over(&chosen)?;
+        extremes.classes = Some(OneOfEachClass { seed, seen: SeenClasses::new(isomorphism, &interrupt) });
         Ok(extremes)
     }
 
@@ -148,7 +146,7 @@ impl Extremes<'_> {
             let mut best = None;
             self.find(&mut best)?;
             let (Some(instance), Some(classes)) = (&best, &mut self.classes) else { return Ok(best) };
-            if classes.seen.insert(classes.isomorphism.canonical_form(instance)?) {
+            if classes.seen.insert(instance, &self.session.solver().interrupt())? {
                 return Ok(best);
             }
         }

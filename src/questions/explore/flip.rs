@@ -45,7 +45,10 @@ impl Flip {
     }
 
     pub(super) fn tuples(&self, expr: &Expr) -> Result<Change<TupleSet>> {
-        self.in_both(|instance| self.solver.evaluator(instance).tuples(expr))
+        let tuples = self.in_both(|instance| self.solver.evaluator(instance).tuples(expr))?;
+        // Each may become a goal or a term.
+        self.solver.reserve("explaining a tuple").grow_by_terms(tuples.before.len() + tuples.after.len())?;
+        Ok(tuples)
     }
 
     /// A formula that says, in both instances, what `formula` says after the flip.

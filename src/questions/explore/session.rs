@@ -7,15 +7,20 @@ use std::ops::{Deref, DerefMut};
 
 use crate::control::error::{Error, Result};
 use crate::control::hash::IndexSet;
+use crate::control::{Pulse, Reservation};
 use crate::engine::{Proposition, Search, Solver, Verdict};
 use crate::logic::bounds::{Instance, Tuple};
 use crate::logic::syntax::Relation;
+
+/// What a question takes for each open tuple: its lists of goals, and the back end's record of assumptions.
+const CHOICE_BYTES: usize = 384;
 
 #[derive(Debug)]
 pub(super) struct Session<'s> {
     search: Held<'s>,
     /// The limits that the search came with.
     limits: Solver,
+    pub(super) reservation: Reservation,
 }
 
 #[derive(Debug)]
@@ -42,7 +47,7 @@ impl<'s> Session<'s> {
     }
 
     fn start(limits: Solver, search: Held<'s>) -> Self {
-        let mut session = Self { search, limits };
+        let mut session = Self { search, reservation: limits.reserve("exploring the instances"), limits };
         session.restart_clock();
         session
     }
@@ -57,7 +62,9 @@ impl<'s> Session<'s> {
     pub(super) fn choices(&mut self, relations: &IndexSet<Relation>) -> Result<Vec<Choice>> {
         let mut choices = Vec::new();
         for relation in relations {
-            if self.bounds().lower(relation) != self.bounds().upper(relation) {
+            let bound = &self.bounds().relations[self.bounds().position(relation)?];
+            if let count @ 1.. = bound.upper.len() - bound.lower.len() {
+                self.reservation.grow(count.saturating_mul(CHOICE_BYTES))?;
                 let open = self.optional_tuples(relation)?.into_iter();
                 choices.extend(open.map(|(tuple, present)| Choice { relation: relation.clone(), tuple, present }));
             }
@@ -68,10 +75,12 @@ impl<'s> Session<'s> {
     /// Requires the tuples that a (partial) `instance` has in the `chosen` relations.
     pub(super) fn keep_above(&mut self, instance: &Instance, chosen: &IndexSet<Relation>) -> Result<()> {
         self.bounds().universe().expect_same(instance.universe(), || "the instance".into())?;
+        let mut pulse = Pulse::new(self.solver().interrupt());
         for (relation, tuples) in instance.relations() {
             let required = self.bounds().relations[self.bounds().position(relation)?].lower.clone();
             if chosen.contains(relation) {
                 for tuple in tuples.difference(&required)?.iter() {
+                    pulse.beat(8)?;
                     let present = self.tuple(relation, tuple)?;
                     self.add_clause(&[present])?;
                 }

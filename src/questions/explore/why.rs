@@ -8,11 +8,15 @@ use std::fmt;
 use super::explorer::{Explorer, Subject};
 use super::flip::Flip;
 use super::reasons::{Fact, Goal, Step};
+use crate::control::Reservation;
 use crate::control::error::{Misuse, Result};
 use crate::control::hash::{HashSet, IndexMap};
 use crate::engine::Solver;
 use crate::logic::bounds::{Instance, IntoTuple, Tuple};
 use crate::logic::syntax::{Expr, Formula, Op, Relation, Variable};
+
+/// What a goal takes in the graph, while that is regrown.
+const GOAL_BYTES: usize = 384;
 
 /// One reason why a tuple cannot be flipped alone. It prints as a few lines for a person.
 ///
@@ -48,6 +52,7 @@ pub struct Explanations {
     picks: Vec<(usize, usize)>,
     /// The goals that showed in each explanation of the current constraint.
     given: HashSet<Vec<usize>>,
+    reservation: Reservation,
 }
 
 struct Node {
@@ -83,7 +88,16 @@ impl Explorer<'_> {
         }
         broken.reverse();
         let (graph, picks, given) = Default::default();
-        Ok(Explanations { flip, limits, is_bound, broken, graph, picks, given })
+        Ok(Explanations {
+            reservation: limits.reserve("explaining a tuple"),
+            flip,
+            limits,
+            is_bound,
+            broken,
+            graph,
+            picks,
+            given,
+        })
     }
 }
 
@@ -99,7 +113,9 @@ impl Explanations {
         while let Some(constraint) = self.broken.last().cloned() {
             self.flip.solver.interrupt().check()?;
             let (explanation, shown) = self.walk(constraint)?;
+            let bytes = GOAL_BYTES + size_of_val(&*shown);
             let is_new = self.given.insert(shown);
+            self.reservation.grow(if is_new { bytes } else { 0 })?;
             while self.picks.pop_if(|(way, ways)| *way + 1 == *ways).is_some() {}
             match self.picks.last_mut() {
                 Some((way, _)) => *way += 1,
@@ -177,6 +193,8 @@ impl Explanations {
         }
         let depth = self.graph[node].depth;
         let step = self.flip.step(self.goal(node), depth)?;
+        let (Step::All(goals, _) | Step::Any(goals)) = &step;
+        self.reservation.grow(GOAL_BYTES * (1 + goals.len()))?;
         let mut nodes = |goals: Vec<Goal>| goals.into_iter().map(|goal| self.node(goal, depth + 1)).collect();
         let step = match step {
             Step::All(goals, premise) => Step::All(nodes(goals), premise),

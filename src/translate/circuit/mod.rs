@@ -16,6 +16,7 @@ pub(crate) use lit::Lit;
 pub(crate) use crate::control::Halt;
 use crate::control::Meter;
 use crate::control::hash::hash_of;
+use crate::control::sort::sort_by;
 use crate::translate::technique::Switchboard;
 
 /// What a gate or an input, and each wire, is taken to cost in bytes, here and in the back end.
@@ -164,6 +165,11 @@ impl Circuit {
         Ok(())
     }
 
+    /// A stable sort that keeps to the limits.
+    pub(crate) fn sort_by_key<T: Copy, K: Ord>(&mut self, items: &mut [T], key: impl Fn(&T) -> K) -> Built {
+        sort_by(items, &|a, b| key(a).cmp(&key(b)), &mut |work| self.tick(work))
+    }
+
     /// Brings the charge to the memory account up to date.
     pub(crate) fn charge(&mut self) -> Built {
         Ok(self.meter.charge.set(self.footprint())?)
@@ -176,6 +182,8 @@ impl Circuit {
 
     /// Takes back the back end's share of what was built since the footprint was `before`.
     pub(crate) fn abandon(&mut self, before: usize) {
+        // A charge can always shrink.
+        self.meter.remembered.set(0).ok();
         self.written_off += self.footprint().saturating_sub(before) / OWN_SHARE * (OWN_SHARE - 1);
     }
 

@@ -20,6 +20,9 @@ const ENTRY_CELLS: usize = 16;
 
 const CELL_BYTES: usize = 16;
 
+/// Cells are charged so many at a time.
+const LEAST_CHARGED: usize = 1 << 12;
+
 /// The identities of the values of a node's free variables.
 #[derive(Clone, Default, Eq)]
 struct Key(SmallVec<[u64; 2]>);
@@ -115,9 +118,11 @@ impl Grounder<'_> {
         }
         let value = self.visit(node, work)?;
         let cache = &mut self.state.cache;
-        if cache.recurring_size.max(ENTRY_CELLS * cache.recurring.len()) > MOST_REMEMBERED {
-            cache.recurring.clear();
-            cache.recurring_size = 0;
+        let mut recurring = cache.recurring_size.max(ENTRY_CELLS * cache.recurring.len());
+        if recurring > MOST_REMEMBERED
+            || recurring > LEAST_CHARGED && self.circuit.afford(2 * recurring * CELL_BYTES).is_err()
+        {
+            (cache.recurring, cache.recurring_size, recurring) = Default::default();
         }
         let entry = self.entry(node);
         *field(entry) = Some(value.clone());
@@ -126,8 +131,9 @@ impl Grounder<'_> {
             self.state.cache.recurring_size += size;
         } else if self.arena[node].free.is_empty() {
             self.state.cache.closed_size += size;
-            self.circuit.afford(self.state.cache.closed_size.saturating_mul(CELL_BYTES))?;
         }
+        let cells = self.state.cache.closed_size + recurring;
+        self.circuit.meter.remembered.set((cells - cells % LEAST_CHARGED).saturating_mul(CELL_BYTES))?;
         Ok(value)
     }
 

@@ -33,24 +33,22 @@ fn row_of(atom: AtomId, relation: &Matrix) -> Matrix {
 
 /// The ascending indices of the rows of `left` whose last atom starts a row of `right`, where an
 /// index finds them faster than a scan.
-fn matching_rows(left: &Matrix, right: &Matrix) -> Option<Vec<u32>> {
+fn matching_rows(left: &Matrix, right: &Matrix, circuit: &mut Circuit) -> Built<Option<Vec<u32>>> {
     let selective = left.arity() > 1 && left.len() >= LEAST_INDEXED && right.len() * 8 <= left.len();
     if !selective || !left.scanned_by_last.swap(true, Ordering::Relaxed) {
-        return None;
+        return Ok(None);
     }
     let last = |index: &u32| left.rows.row(*index as usize)[left.arity() - 1];
-    let by_last = left.by_last.get_or_init(|| {
-        let mut order: Vec<u32> = (0..left.len() as u32).collect();
-        order.sort_by_key(last);
-        order
-    });
+    let mut order = Vec::from_iter(0..left.by_last.get().map_or(left.len() as u32, |_| 0));
+    circuit.sort_by_key(&mut order, last)?;
+    let by_last = left.by_last.get_or_init(|| order);
     let (mut matching, mut previous) = (Vec::new(), None);
     for atom in right.rows.iter().map(|row| row[0]).filter(|&atom| previous.replace(atom) != Some(atom)) {
         let start = by_last.partition_point(|index| last(index) < atom);
         matching.extend(by_last[start..].iter().take_while(|index| last(index) == atom));
     }
-    matching.sort();
-    Some(matching)
+    circuit.sort_by_key(&mut matching, |&index| index)?;
+    Ok(Some(matching))
 }
 
 pub(super) fn join(left: &Matrix, right: &Matrix, buckets: &mut Buckets, circuit: &mut Circuit) -> Built<Matrix> {
@@ -61,7 +59,7 @@ pub(super) fn join(left: &Matrix, right: &Matrix, buckets: &mut Buckets, circuit
     if left.is_empty() || right.is_empty() {
         return Ok(joined);
     }
-    let matching = matching_rows(left, right);
+    let matching = matching_rows(left, right, circuit)?;
     let count = matching.as_ref().map_or(left.len(), Vec::len);
     let index_at = |position: usize| matching.as_ref().map_or(position, |matching| matching[position] as usize);
     let split = |position: usize| {
@@ -74,7 +72,7 @@ pub(super) fn join(left: &Matrix, right: &Matrix, buckets: &mut Buckets, circuit
         return Ok(joined.known_lone(left.lone));
     }
 
-    let keys = TailKeys::new(right, (0..count).map(|position| split(position).1));
+    let keys = TailKeys::new(right, (0..count).map(|position| split(position).1), circuit)?;
     let (left_is_lone, right_is_lone) = (left.is_lone(circuit), right.is_lone(circuit));
     // Whether each tuple of the left operand has at most one image.
     let mut single_images = left_is_lone;
@@ -141,17 +139,17 @@ enum TailKeys {
 }
 
 impl TailKeys {
-    fn new(right: &Matrix, first_atoms: impl Iterator<Item = AtomId>) -> Self {
+    fn new(right: &Matrix, first_atoms: impl Iterator<Item = AtomId>, circuit: &mut Circuit) -> Built<Self> {
         if right.arity() <= 2 {
-            return Self::Direct;
+            return Ok(Self::Direct);
         }
         let mut atoms: Vec<AtomId> = first_atoms.collect();
-        atoms.sort_unstable();
+        circuit.sort_by_key(&mut atoms, |&atom| atom)?;
         atoms.dedup();
         let mut rows: Vec<u32> =
             atoms.iter().flat_map(|&atom| right.rows.starting_with(atom)).map(|row| row as u32).collect();
         let tail = |row: &u32| &right.rows.row(*row as usize)[1..];
-        rows.sort_by_key(tail);
+        circuit.sort_by_key(&mut rows, tail)?;
         let ranks = rows
             .chunk_by(|a, b| tail(a) == tail(b))
             .zip(0..)
@@ -159,11 +157,11 @@ impl TailKeys {
         if rows.len() * 16 >= right.len() {
             let mut dense = vec![0; right.len()];
             ranks.for_each(|(row, rank)| dense[row as usize] = rank);
-            return Self::Dense(dense);
+            return Ok(Self::Dense(dense));
         }
         let mut ranked: Vec<_> = ranks.collect();
-        ranked.sort_unstable();
-        Self::Ranked(ranked)
+        circuit.sort_by_key(&mut ranked, |&(row, _)| row)?;
+        Ok(Self::Ranked(ranked))
     }
 
     #[inline]

@@ -56,7 +56,7 @@ impl Matrix {
     pub(super) fn from_unsorted(arity: usize, atoms: &[AtomId], lits: &[Lit], circuit: &mut Circuit) -> Built<Self> {
         let row = |index: &u32| &atoms[*index as usize * arity..][..arity];
         let mut order: Vec<u32> = (0..lits.len() as u32).collect();
-        order.sort_by_key(row);
+        circuit.sort_by_key(&mut order, row)?;
         let mut matrix = Self::with_capacity(arity, lits.len());
         for same in order.chunk_by(|a, b| row(a) == row(b)) {
             circuit.tick(same.len())?;

@@ -1,13 +1,14 @@
 //! Transitive closure by use: from one atom, from a set, in either direction, or for all pairs.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use smallvec::SmallVec;
 
 use super::elimination::{Adjacency, Edge, Stations};
 use super::join::{Buckets, join};
 use super::matrix::{Matrix, afford};
+use crate::control::Charge;
 use crate::logic::bounds::AtomId;
 use crate::translate::circuit::{Built, Circuit, Lit, Shape};
 
@@ -38,18 +39,28 @@ pub(super) struct Paths {
     graph: Vec<Edge>,
     stations: Stations,
     views: [OnceLock<View>; 2],
+    kept_rows: Mutex<Charge>,
 }
 
 impl Paths {
     pub(super) fn new(edges: Arc<Matrix>, circuit: &mut Circuit) -> Built<Self> {
         let mut atoms = edges.rows.atoms().to_vec();
-        atoms.sort_unstable();
+        circuit.sort_by_key(&mut atoms, |&atom| atom)?;
         atoms.dedup();
         let vertex = |atom: AtomId| atoms.partition_point(|&other| other < atom) as u32;
-        let graph: Vec<Edge> =
-            edges.iter().map(|(row, lit)| Edge { from: vertex(row[0]), to: vertex(row[1]), lit }).collect();
+        let edge = |(row, lit): (&[AtomId], Lit)| {
+            circuit.tick(1).map(|()| Edge { from: vertex(row[0]), to: vertex(row[1]), lit })
+        };
+        let graph = edges.iter().map(edge).collect::<Built<Vec<Edge>>>()?;
         let stations = Stations::new(atoms.len(), &graph, circuit)?;
-        Ok(Self { edges, atoms, graph, stations, views: Default::default() })
+        Ok(Self {
+            edges,
+            atoms,
+            graph,
+            stations,
+            views: Default::default(),
+            kept_rows: circuit.meter.pulse.interrupt.account.open().into(),
+        })
     }
 
     /// A measure of the memory held.
@@ -101,7 +112,9 @@ impl Paths {
             reached[own].1 = circuit.pairs(Shape::Products, &returns);
         }
         let row = Arc::new(self.matrix(reached));
-        Ok(if row.len() <= LONGEST_KEPT_ROW { view.rows[source as usize].get_or_init(|| row).clone() } else { row })
+        let bytes = size_of::<Matrix>() + row.len() * size_of::<(AtomId, Lit)>();
+        let keeps = row.len() <= LONGEST_KEPT_ROW && self.kept_rows.lock().is_ok_and(|mut charge| charge.keep(bytes));
+        Ok(if keeps { view.rows[source as usize].get_or_init(|| row).clone() } else { row })
     }
 
     /// All pairs.

@@ -8,13 +8,25 @@ use num_bigint::BigInt;
 use smallvec::SmallVec;
 
 use super::{Kind, Node, Ref, RelationId, Reuse, VarId};
+use crate::control::aside::discard;
+use crate::control::error::Result;
 use crate::control::hash::{HashMap, HashSet, IndexMap, IndexSet, hash_of};
+use crate::control::{Charge, Pulse, TERM_BYTES};
 use crate::logic::bounds::Rows;
 use crate::logic::syntax::{Formula, Multiplicity, Op, Term, Variable};
 use crate::translate::technique::Switchboard;
 
 /// Room for a small problem, which would otherwise spend much of its time regrowing tables.
 const INITIAL_NODES: usize = 200;
+
+/// What a node takes, here and in the tables of grounding.
+const NODE_BYTES: usize = 224;
+/// What a term that has been lowered takes, which the table keeps alive.
+const LOWERED_BYTES: usize = TERM_BYTES + 48;
+/// The stack for one level of a formula.
+const LEVEL_BYTES: usize = 1024;
+/// Freeing more terms than this takes too long to make a caller wait.
+const LARGE: usize = 1 << 17;
 
 pub(crate) struct Arena {
     nodes: Vec<Node>,
@@ -32,6 +44,17 @@ pub(crate) struct Arena {
     /// Whether some formula tells atoms apart by the integers tied to them.
     pub(crate) reads_ties: bool,
     pub(crate) switchboard: Switchboard,
+    /// Opened in the account of the first call.
+    charge: Option<Charge>,
+    pub(super) constant_bytes: usize,
+}
+
+impl Drop for Arena {
+    fn drop(&mut self) {
+        if self.lowered.len() > LARGE {
+            discard((std::mem::take(&mut self.nodes), std::mem::take(&mut self.lowered)));
+        }
+    }
 }
 
 impl Index<Ref> for Arena {
@@ -57,11 +80,23 @@ impl Arena {
             numbers: IndexSet::default(),
             reads_ties: false,
             switchboard,
+            charge: None,
+            constant_bytes: 0,
         }
     }
 
     pub(crate) fn len(&self) -> usize {
         self.nodes.len()
+    }
+
+    /// Charges all that is held, and the stack for a recursion of this `height`.
+    pub(super) fn charge(&mut self, height: u32, pulse: &Pulse) -> Result<()> {
+        let bytes = self.nodes.len() * NODE_BYTES + self.lowered.len() * LOWERED_BYTES + self.constant_bytes;
+        let charge = self.charge.get_or_insert_with(|| pulse.interrupt.account.open());
+        let charged = charge
+            .afford(bytes.saturating_add(LEVEL_BYTES.saturating_mul(height as usize)))
+            .and_then(|()| charge.set(bytes));
+        charged.map_err(|refusal| refusal.by(format!("translating {}", self.source.excerpt())))
     }
 
     /// The relations that some formula mentions, in the order first met.

@@ -15,7 +15,10 @@ impl Arena {
     /// Interns a closed term, or finds the mistake in it.
     pub(crate) fn lower(&mut self, root: &Term, bounds: &Bounds, pulse: &mut Pulse) -> Result<Ref> {
         root.validate()?;
+        self.source = root.clone();
+        self.charge(root.height(), pulse)?;
         let node = self.lower_within(root, root, bounds, pulse)?;
+        self.charge(0, pulse)?;
         self.check_closed(node, root)?;
         self.count_uses(node);
         Ok(node)
@@ -28,15 +31,18 @@ impl Arena {
         {
             return Ok(known);
         }
-        pulse.beat(4)?;
         let mut operands = SmallVec::<[Ref; 4]>::new();
         for operand in term.operands() {
             operands.push(descend(operand.height(), || self.lower_within(operand, root, bounds, pulse))?);
         }
         self.source = term.clone();
+        let constant_bytes = self.constant_bytes;
         let node = self.translate(term, &operands, root, bounds)?;
         self.check_free_variables(node)?;
         self.lowered.insert(term.clone(), node);
+        if pulse.beat(4 + operands.len() + (self.constant_bytes - constant_bytes))? {
+            self.charge(root.height(), pulse)?;
+        }
         Ok(node)
     }
 
@@ -139,7 +145,9 @@ impl Arena {
     }
 
     pub(super) fn constant(&mut self, rows: Rows) -> Ref {
-        let index = self.constants.insert_full(rows).0;
+        let bytes = size_of_val(rows.atoms());
+        let (index, is_new) = self.constants.insert_full(rows);
+        self.constant_bytes += if is_new { bytes } else { 0 };
         self.intern(Kind::Constant(index), &[])
     }
 

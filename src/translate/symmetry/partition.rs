@@ -12,6 +12,8 @@ use crate::translate::lower::{Arena, RelationId};
 /// Times that an irregular set may split classes by signature. A class that it still treats unevenly is dissolved.
 const ROUNDS: usize = 3;
 
+const ROWS_BETWEEN_BEATS: usize = 1 << 12;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct ClassId(u32);
 
@@ -67,7 +69,7 @@ impl Partition {
             self.split(tied.atoms().iter().map(|&atom| (atom, atom.index() as u64)));
         }
         let bounds = relations.map(|relation| &bounds.relations[relation.0]);
-        let mut sets: Vec<&Rows> = bounds
+        let sets: Vec<&Rows> = bounds
             .flat_map(|bound| [&bound.upper, &bound.lower].into_iter().take(2 - usize::from(bound.is_exact())))
             .map(|set| set.rows())
             .chain(sets)
@@ -75,9 +77,14 @@ impl Partition {
         // Products go first: they are cheap, and leave the irregular sets less to tell apart.
         let mut seen = vec![usize::MAX; self.class_of.len()];
         let mut stamps = 0..;
-        sets.retain(|rows| !self.split_by_product(rows, &mut seen, &mut stamps));
-        let mut signatures = vec![0; if sets.is_empty() { 0 } else { self.class_of.len() }];
-        let result = sets.into_iter().try_for_each(|rows| self.split_by_irregular(rows, &mut signatures, pulse));
+        let mut irregular = Vec::new();
+        let result = sets.into_iter().try_for_each(|rows| {
+            self.split_by_product(rows, &mut seen, &mut stamps, pulse)
+                .map(|done| irregular.extend((!done).then_some(rows)))
+        });
+        let mut signatures = vec![0; if irregular.is_empty() { 0 } else { self.class_of.len() }];
+        let result = result
+            .and_then(|()| irregular.iter().try_for_each(|rows| self.split_by_irregular(rows, &mut signatures, pulse)));
         self.regroup();
         result
     }
@@ -139,27 +146,36 @@ impl Partition {
         }
         self.sizes = sizes;
         self.starts = self.sizes.iter().scan(0, |next, size| Some(std::mem::replace(next, *next + size))).collect();
-        self.grouped = (0..self.class_of.len()).map(AtomId::new).collect();
-        self.grouped.sort_by_key(|atom| self.class_of[atom.index()]);
+        self.grouped.resize(self.class_of.len(), AtomId::new(0));
+        let mut next = self.starts.clone();
+        for (atom, class) in self.class_of.iter().enumerate() {
+            self.grouped[next[class.0 as usize] as usize] = AtomId::new(atom);
+            next[class.0 as usize] += 1;
+        }
     }
 
     /// Splits by each column if `rows` is the product of its columns, and says whether it is.
-    fn split_by_product(&mut self, rows: &Rows, seen: &mut [usize], stamps: &mut impl Iterator<Item = usize>) -> bool {
-        let columns: SmallVec<[SmallVec<[AtomId; 32]>; 3]> = (0..rows.arity())
-            .zip(stamps)
-            .map(|(column, stamp)| {
-                rows.iter()
-                    .map(|row| row[column])
-                    .filter(|atom| std::mem::replace(&mut seen[atom.index()], stamp) != stamp)
-                    .collect()
-            })
-            .collect();
+    fn split_by_product(
+        &mut self,
+        rows: &Rows,
+        seen: &mut [usize],
+        stamps: &mut impl Iterator<Item = usize>,
+        pulse: &mut Pulse,
+    ) -> Result<bool, Interrupted> {
+        let mut columns = SmallVec::<[SmallVec<[AtomId; 32]>; 3]>::from_elem(SmallVec::new(), rows.arity());
+        for ((column, atoms), stamp) in columns.iter_mut().enumerate().zip(stamps) {
+            for run in rows.atoms().chunks(ROWS_BETWEEN_BEATS * rows.arity()) {
+                pulse.beat(run.len())?;
+                let met = run.chunks_exact(rows.arity()).map(|row| row[column]);
+                atoms.extend(met.filter(|atom| std::mem::replace(&mut seen[atom.index()], stamp) != stamp));
+            }
+        }
         let is_product =
             columns.iter().try_fold(1_usize, |size, column| size.checked_mul(column.len())) == Some(rows.len());
         for column in columns.iter().filter(|_| is_product) {
             self.split(column.iter().map(|&atom| (atom, 0)));
         }
-        is_product
+        Ok(is_product)
     }
 
     /// `signatures` has a zero for each atom, and is left so.
@@ -185,6 +201,7 @@ impl Partition {
         }
         let broken = self.broken_classes(rows, pulse)?;
         if !broken.is_empty() {
+            pulse.beat(self.class_of.len())?;
             let atoms = Vec::from_iter(
                 (0..self.class_of.len()).map(AtomId::new).filter(|&atom| broken.contains(&self.class_of(atom))),
             );
