@@ -143,8 +143,13 @@ impl Solver {
         self.account.clone().unwrap_or_else(|| self.memory_budget.map_or_else(Account::default, Account::new))
     }
 
-    /// What interrupts a call that starts now.
-    pub(crate) fn interrupt(&self) -> Interrupt {
+    /// Whether answers are to be [confirmed](Self::verify), for a layer above that has answers of its own.
+    pub fn verifies(&self) -> bool {
+        self.verify
+    }
+
+    /// What interrupts a call that starts now, for a layer above to poll in its own work.
+    pub fn interrupt(&self) -> Interrupt {
         let timeout = self.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
         let deadline = timeout.into_iter().chain(self.interrupt.deadline).min();
         Interrupt { deadline, cancels: self.interrupt.cancels.clone(), account: self.account() }

@@ -1,7 +1,8 @@
-//! Substitution means evaluating with the replacements' values.
+//! Reading and rebuilding terms. Substitution means evaluating with the replacements' values.
 
 #[path = "../common/mod.rs"]
 mod common;
+mod view;
 
 use common::{Generator, Random, for_seeds, on_small_stack};
 use relfind::{Bounds, Error, Evaluator, Expr, Formula, Relation, Substitution, Universe, Variable};

@@ -8,7 +8,7 @@ use super::error::{Fault, Offset, Parsed};
 use super::escape::unescape;
 use super::integers::{Integers, WideTies};
 use super::lexer::{Kind, Lexer, Token};
-use super::operators::{self, Level, TEMPORAL, apply};
+use super::operators::{self, Level, apply};
 use super::ordering;
 use super::scope::Scope;
 use super::set_store::Budget;
@@ -17,7 +17,7 @@ use crate::control::hash::HashMap;
 use crate::control::limits::MAX_INTEGER_BITS;
 use crate::control::stack::descend;
 use crate::logic::atom::Atom;
-use crate::logic::bounds::{AtomId, Bounds, Universe};
+use crate::logic::bounds::{Bounds, Universe};
 use crate::logic::syntax::{Binder, Expr, Formula, Multiplicity, Op, Relation, Term};
 
 pub(super) struct ExpressionParser<'p, 't> {
@@ -63,7 +63,7 @@ impl<'p, 't> ExpressionParser<'p, 't> {
         self.lexer.expect("solve")?;
         let formula = self.closed_by(Kind::Formula, ";")?;
         self.scope.check(solve, &formula)?;
-        Ok((Formula(formula), solve))
+        Ok((formula.into(), solve))
     }
 
     fn assignment(&mut self) -> Parsed<(&'t str, Term)> {
@@ -197,12 +197,12 @@ impl<'p, 't> ExpressionParser<'p, 't> {
             Token::Tuple { arity: 1, index } => self.atoms(at, index.try_into().unwrap_or(usize::MAX), 1)?,
             Token::Atoms { count, start } => self.atoms(at, start, count)?,
             Token::Number => return Ok(self.integers.wrap(Term::leaf(Op::Number(self.integers.number(self.lexer)?)))),
-            Token::Fixed("true") => Formula::from(true).0,
-            Token::Fixed("false") => Formula::from(false).0,
-            Token::Fixed("univ") => Expr::univ().0,
-            Token::Fixed("none") => Expr::none(1).0,
-            Token::Fixed("iden") => Expr::iden().0,
-            Token::Fixed("ints") => Expr::ints().0,
+            Token::Fixed("true") => Formula::from(true).into(),
+            Token::Fixed("false") => Formula::from(false).into(),
+            Token::Fixed("univ") => Term::leaf(Op::Univ),
+            Token::Fixed("none") => Expr::none(1).into(),
+            Token::Fixed("iden") => Term::leaf(Op::Iden),
+            Token::Fixed("ints") => Term::leaf(Op::Ints),
             _ => return Err(self.lexer.expected("an expression")),
         };
         self.lexer.advance();
@@ -214,8 +214,8 @@ impl<'p, 't> ExpressionParser<'p, 't> {
         if let Some(known) = self.atom_sets.get(&range) {
             return Ok(known.clone());
         }
-        self.budget.spend(at, 1, Some(count * (size_of::<Atom>() / size_of::<AtomId>())))?;
-        let atoms = range.clone().map(|index| self.universe.atom(AtomId::new(index)).clone());
+        self.budget.spend(at, 1, Some(count * (size_of::<Atom>() / size_of::<u32>())))?;
+        let atoms = self.universe.atoms().skip(range.start).take(count).cloned();
         Ok(self.atom_sets.entry(range).or_insert(Term::leaf(Op::Atoms(atoms.collect()))).clone())
     }
 
@@ -293,7 +293,7 @@ impl<'p, 't> ExpressionParser<'p, 't> {
     /// A constant, or a form that ends with a bracket of its own.
     #[inline(never)]
     fn primary(&mut self, word: &'static str) -> Parsed<Term> {
-        let (at, temporal) = (self.lexer.offset(), TEMPORAL.iter().find(|(keyword, ..)| *keyword == word));
+        let (at, temporal) = (self.lexer.offset(), operators::temporal(word));
         let opening = match word {
             "{" => {
                 self.lexer.advance();
@@ -307,7 +307,7 @@ impl<'p, 't> ExpressionParser<'p, 't> {
         };
         self.lexer.advance();
         self.lexer.expect(opening)?;
-        if let Some(&(_, operator, kind, count)) = temporal {
+        if let Some((operator, kind, count)) = temporal {
             let operands = (1..=count).map(|nth| self.closed_by(kind, if nth < count { "," } else { ")" }));
             return apply(at, Op::Temporal(operator), operands.collect::<Parsed<Vec<_>>>()?);
         }
@@ -364,12 +364,12 @@ fn is_quantifier(binder: Binder) -> bool {
 }
 
 fn total_ordering(at: Offset, arguments: &[Term]) -> Parsed<Term> {
-    match Vec::from_iter(arguments.iter().cloned().map(Expr)).as_slice() {
+    match Vec::from_iter(arguments.iter().map(Expr::from)).as_slice() {
         [next, sets @ ..] if next.arity() != 2 || sets.iter().any(|set| set.arity() != 1) => {
             Err(at.fault("`TOTAL_ORDERING` needs a first argument of arity 2 and others of arity 1"))
         }
-        [next, set] => Ok(next.total_order(set).0),
-        [next, set, first, last] => Ok(ordering::with_ends(next, set, first, last)),
+        [next, set] => Ok(next.total_order(set).into()),
+        [next, set, first, last] => Ok(ordering::with_ends(next, set, first, last).into()),
         _ => Err(at.fault("`TOTAL_ORDERING` needs four arguments, or two")),
     }
 }

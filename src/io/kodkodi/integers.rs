@@ -51,23 +51,23 @@ impl Integers {
     pub(super) fn wrap(self, value: Term) -> Term {
         let Self::Wrapping { width } = self else { return value };
         match literal(&value).and_then(BigInt::to_i64) {
-            Some(number) => IntExpr::from(wrapped(number, width)).0,
-            None => IntExpr(value).wrap(width).0,
+            Some(number) => Term::leaf(Op::Number(wrapped(number, width).into())),
+            None => Term::new(Op::Wrap { width }, [value]),
         }
     }
 
     /// Applies one of the core's binary integer operators, with the format's meaning.
     pub(super) fn binary(self, op: Op, left: Term, right: Term) -> Term {
         let Self::Wrapping { width } = self else { return Term::new(op, [left, right]) };
-        let (left, right) = (IntExpr(left), IntExpr(right));
+        let (left, right) = (IntExpr::from(left), IntExpr::from(right));
         match op {
-            Op::Divide if literal(&right.0).is_none_or(BigInt::is_zero) => {
-                right.equals(0).then_int((-left.signum()).wrap(width), (&left / &right).wrap(width)).0
+            Op::Divide if literal(right.term()).is_none_or(BigInt::is_zero) => {
+                right.equals(0).then_int((-left.signum()).wrap(width), (&left / &right).wrap(width)).into()
             }
-            Op::Add | Op::Subtract | Op::Multiply | Op::Divide => self.wrap(Term::new(op, [left.0, right.0])),
-            Op::ShiftLeft => shift(right, width, |amount| (&left << amount).wrap(width), 0.into()).0,
-            Op::ShiftRight => (left >> shift(right, width, |amount| amount, (width - 1).into())).0,
-            _ => Term::new(op, [left.0, right.0]),
+            Op::Add | Op::Subtract | Op::Multiply | Op::Divide => self.wrap(Term::new(op, [left, right])),
+            Op::ShiftLeft => shift(right, width, |amount| (&left << amount).wrap(width), 0.into()).into(),
+            Op::ShiftRight => (left >> shift(right, width, |amount| amount, (width - 1).into())).into(),
+            _ => Term::new(op, [left, right]),
         }
     }
 
@@ -77,9 +77,9 @@ impl Integers {
         // No step leaves the width, so the result can be written at a width of 32 too.
         let within = |amount: IntExpr| {
             let sign_copies = (IntExpr::from(-1_i64 << (width - 1)) >> &amount << 1).wrap(width);
-            (IntExpr(left) >> amount) & !sign_copies
+            (IntExpr::from(left) >> amount) & !sign_copies
         };
-        Some(shift(IntExpr(right), width, within, 0.into()).0)
+        Some(shift(right.into(), width, within, 0.into()).into())
     }
 }
 
@@ -103,12 +103,12 @@ impl WideTies {
 
     /// `Int[value]`.
     pub(super) fn atoms_of(&self, value: Term) -> Term {
-        let value = IntExpr(value);
+        let value = IntExpr::from(value);
         if self.0.is_empty() {
-            return value.to_atom().0;
+            return value.to_atom().into();
         }
         let wide = self.0.iter().map(|&distance| (&value + distance).to_atom());
-        Expr::union_of(1, wide.chain([value.to_atom()])).0
+        Expr::union_of(1, wide.chain([value.to_atom()])).into()
     }
 }
 
@@ -128,7 +128,7 @@ fn literal(term: &Term) -> Option<&BigInt> {
 ///
 /// Amounts are unsigned, and a negative one then reads as at least the width.
 fn shift(amount: IntExpr, width: usize, within: impl FnOnce(IntExpr) -> IntExpr, beyond: IntExpr) -> IntExpr {
-    match literal(&amount.0).map(BigInt::to_usize) {
+    match literal(amount.term()).map(BigInt::to_usize) {
         Some(Some(known)) if known < width => within(amount),
         Some(_) => beyond,
         None => {

@@ -50,20 +50,23 @@ pub(super) fn infix_levels(symbol: &str) -> Option<(Level, Level)> {
     })
 }
 
-/// Each temporal keyword, with the type and the number of its operands.
-pub(super) const TEMPORAL: [(&str, Temporal, Kind, usize); 11] = [
-    ("PRIME", Temporal::Prime, Kind::Relation, 1),
-    ("AFTER", Temporal::After, Kind::Formula, 1),
-    ("ALWAYS", Temporal::Always, Kind::Formula, 1),
-    ("EVENTUALLY", Temporal::Eventually, Kind::Formula, 1),
-    ("BEFORE", Temporal::Before, Kind::Formula, 1),
-    ("HISTORICALLY", Temporal::Historically, Kind::Formula, 1),
-    ("ONCE", Temporal::Once, Kind::Formula, 1),
-    ("UNTIL", Temporal::Until, Kind::Formula, 2),
-    ("RELEASES", Temporal::Releases, Kind::Formula, 2),
-    ("SINCE", Temporal::Since, Kind::Formula, 2),
-    ("TRIGGERED", Temporal::Triggered, Kind::Formula, 2),
-];
+/// The operator of a temporal keyword, with the type and the number of its operands.
+pub(super) fn temporal(keyword: &str) -> Option<(Temporal, Kind, usize)> {
+    Some(match keyword {
+        "PRIME" => (Temporal::Prime, Kind::Relation, 1),
+        "AFTER" => (Temporal::After, Kind::Formula, 1),
+        "ALWAYS" => (Temporal::Always, Kind::Formula, 1),
+        "EVENTUALLY" => (Temporal::Eventually, Kind::Formula, 1),
+        "BEFORE" => (Temporal::Before, Kind::Formula, 1),
+        "HISTORICALLY" => (Temporal::Historically, Kind::Formula, 1),
+        "ONCE" => (Temporal::Once, Kind::Formula, 1),
+        "UNTIL" => (Temporal::Until, Kind::Formula, 2),
+        "RELEASES" => (Temporal::Releases, Kind::Formula, 2),
+        "SINCE" => (Temporal::Since, Kind::Formula, 2),
+        "TRIGGERED" => (Temporal::Triggered, Kind::Formula, 2),
+        _ => return None,
+    })
+}
 
 impl Kind {
     pub(super) fn of(term: &Term) -> Self {
@@ -144,7 +147,7 @@ pub(super) fn infix(at: Offset, symbol: &str, left: Term, right: Term, integers:
         (Kind::Relation, "\\") if left.arity() != right.arity() => {
             return Err(at.fault("`\\` needs operands of one arity"));
         }
-        (Kind::Relation, "\\") => return apply(at, Op::IfElse, [Term::new(Op::No, [left.clone()]), right, left]),
+        (Kind::Relation, "\\") => return apply(at, Op::IfElse, [Term::new(Op::No, [&left]), right, left]),
         (Kind::Integer, "=") => Op::IntEqual,
         (Kind::Integer, "<") => Op::Less,
         (Kind::Integer, "<=") => Op::LessOrEqual,

@@ -1,5 +1,6 @@
 //! The two spellings of a total order in standard text, each with the way to know it again.
 
+use crate::logic::atom::Atom;
 use crate::logic::bounds::Universe;
 use crate::logic::syntax::{Expr, Formula, Op, Term};
 
@@ -16,13 +17,13 @@ pub(super) fn defined_by(conjuncts: &[Term]) -> Option<Term> {
     let is_acyclic = matches!((acyclic.op(), acyclic.operands()), (Op::Acyclic, [operand]) if operand == next);
     let has_one_start =
         matches!((lone.op(), lone.operands()), (Op::Lone, [starts]) if is_rest(starts, set, [set, next]));
-    (range == set && is_acyclic && has_one_start).then(|| Term::new(Op::TotalOrder, [next.clone(), set.clone()]))
+    (range == set && is_acyclic && has_one_start).then(|| Term::new(Op::TotalOrder, [next, set]))
 }
 
 /// What the four-argument `TOTAL_ORDERING` is read as.
-pub(super) fn with_ends(next: &Expr, set: &Expr, first: &Expr, last: &Expr) -> Term {
+pub(super) fn with_ends(next: &Expr, set: &Expr, first: &Expr, last: &Expr) -> Formula {
     let (starts, ends) = (first.equals(set - set.join(next)), last.equals(set - next.join(set)));
-    Formula::all([next.total_order(set), set.some(), starts, ends]).0
+    Formula::all([next.total_order(set), set.some(), starts, ends])
 }
 
 /// The arguments from which [`with_ends`] built `term`, if it did, and Kodkodi takes them all.
@@ -40,7 +41,7 @@ pub(super) fn arguments<'t>(term: &'t Term, universe: &Universe) -> Option<[&'t 
 /// Whether `set` is written as one name, such as `u3@5`.
 fn is_run(set: &Term, universe: &Universe) -> bool {
     let Op::Atoms(atoms) = set.op() else { return false };
-    let position = |atom| universe.id(atom).ok().map(|id| id.index());
+    let position = |atom: &Atom| universe.index_of(atom.clone());
     atoms.len() > 1 && atoms.windows(2).all(|pair| position(&pair[0]).map(|at| at + 1) == position(&pair[1]))
 }
 

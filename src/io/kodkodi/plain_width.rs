@@ -56,7 +56,7 @@ impl PlainWidth<'_> {
 
 /// The width, if one is found, for a formula with these `subterms`, operands first.
 pub(super) fn plain_width<'t>(subterms: &[&'t Term], bounds: &Bounds) -> Option<PlainWidth<'t>> {
-    let ties: Vec<i128> = bounds.integers.keys().map(|value| value.to_i32().map(i128::from)).collect::<Option<_>>()?;
+    let ties: Vec<i128> = bounds.integers().map(|(value, _)| value.to_i32().map(i128::from)).collect::<Option<_>>()?;
     let tie_sums = Span(ties.iter().filter(|&&tie| tie < 0).sum(), ties.iter().filter(|&&tie| tie > 0).sum());
     let most_tuples = |expr: &Term| (bounds.universe().size() as i128).saturating_pow(expr.arity() as u32);
     let mut spans: HashMap<&Term, Span> = HashMap::default();
@@ -112,6 +112,7 @@ fn arithmetic(op: &Op, operands: &[Span]) -> Option<Span> {
         (Op::ShiftRight, [a, b]) => a.corners(*b, |a, b| shifted(a, -b)),
         (Op::BitAnd, [_, mask]) if mask.0 >= 0 => Span(0, mask.1),
         (Op::BitAnd | Op::BitOr | Op::BitXor, [a, b]) => Span::of_width(a.width().max(b.width())),
+        // With no span there is no width, and exact integers say the same.
         _ => return None,
     })
 }

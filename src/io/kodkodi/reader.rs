@@ -188,10 +188,10 @@ fn integer_bounds<'t>(
         let mut more = !lexer.is_at("]");
         while more {
             let (at, set) = (lexer.offset(), sets.tuple_set(lexer, 1)?);
-            let &[atom] = set.rows().atoms() else {
+            let (Some(atom), 1) = (set.keys::<String>().next(), set.len()) else {
                 return Err(at.fault(format!("the integer {value} needs exactly one atom, not {}", set.len())));
             };
-            at.blame(bounds.tie_integer(value.clone(), set.universe().atom(atom).clone()))?;
+            at.blame(bounds.tie_integer(value.clone(), atom.clone()))?;
             value += 1;
             more = lexer.eat(",");
         }

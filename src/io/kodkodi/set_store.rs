@@ -5,7 +5,7 @@
 
 use super::error::{Offset, Parsed};
 use crate::control::limits::{MAX_COMPUTED_ENTRIES, MAX_SET_ENTRIES};
-use crate::logic::bounds::{AtomId, Rows, TupleSet};
+use crate::logic::bounds::TupleSet;
 
 /// How many entries a problem has computed, as against listed in its text.
 #[derive(Default)]
@@ -90,10 +90,7 @@ impl SetStore {
     pub(super) fn column(&mut self, at: Offset, set: SetId, column: usize) -> Parsed<SetId> {
         let set = self.build(at, set)?;
         self.budget.spend(at, 1, Some(set.len()))?;
-        let mut atoms: Vec<AtomId> = set.rows().iter().map(|row| row[column]).collect();
-        atoms.sort_unstable();
-        atoms.dedup();
-        Ok(self.insert(TupleSet::new(set.universe(), Rows::from_unsorted(1, &atoms))))
+        Ok(self.insert(at.blame(set.universe().tuples_by_index(1, set.column(column).map(|atom| [atom])))?))
     }
 
     /// The tuples of `set`, with every pending change applied.
@@ -102,27 +99,26 @@ impl SetStore {
             return Ok(built.clone());
         }
         self.budget.spend(at, self.arity(set), Some(self.weight(set)))?;
-        let (mut changes, mut earlier) = (Vec::new(), set);
+        let (mut atoms, mut changes, mut earlier) = (Vec::new(), Vec::new(), set);
         let base = loop {
             match &self.sets[earlier.0] {
                 Stored::Built(base) => break base,
                 Stored::Pending { base, change, tuples, .. } => {
-                    changes.extend(tuples.rows().iter().map(|row| (row, *change)));
+                    atoms.extend(tuples.indices().flatten());
+                    changes.extend(std::iter::repeat_n(*change, tuples.len()));
                     earlier = *base;
                 }
             }
         };
         // The sort is stable, so the latest change to each row comes first, and is the one kept.
+        let mut changes = Vec::from_iter(atoms.chunks(base.arity()).zip(changes));
         changes.sort_by_key(|&(row, _)| row);
         changes.dedup_by_key(|&mut (row, _)| row);
-        let mut rows = Rows::new(base.arity());
-        let changed_rows = Rows::from_sorted(base.arity(), changes.iter().map(|&(row, _)| row));
-        for (row, _, changed) in base.rows().merge(&changed_rows) {
-            if changed.is_none_or(|index| changes[index].1 == Change::Add) {
-                rows.push(row, &[]);
-            }
-        }
-        let built = TupleSet::new(base.universe(), rows);
+        let [added, removed] = [Change::Add, Change::Remove].map(|kind| {
+            let rows = changes.iter().filter(|(_, change)| *change == kind).map(|(row, _)| row.iter().copied());
+            at.blame(base.universe().tuples_by_index(base.arity(), rows))
+        });
+        let built = at.blame(at.blame(base.difference(&removed?))?.union(&added?))?;
         self.sets[set.0] = Stored::Built(built.clone());
         Ok(built)
     }
@@ -156,7 +152,6 @@ impl SetStore {
     fn filter(&mut self, at: Offset, set: SetId, other: SetId, inside: bool) -> Parsed<SetId> {
         let (set, other) = (self.build(at, set)?, self.build(at, other)?);
         self.budget.spend(at, set.arity(), Some(set.len()))?;
-        let kept = set.rows().filter(|row| other.rows().contains(row) == inside);
-        Ok(self.insert(TupleSet::new(set.universe(), kept)))
+        Ok(self.insert(set.filter(|tuple| other.contains(tuple) == inside)))
     }
 }

@@ -6,13 +6,12 @@
 use super::escape::escape;
 use super::integers::Integers;
 use super::lexer::Kind;
-use super::operators::TEMPORAL;
 use super::ordering;
 use crate::control::error::{Error, Result};
 use crate::control::hash::{HashMap, HashSet};
 use crate::control::stack::descend;
 use crate::logic::atom::Atom;
-use crate::logic::bounds::{AtomId, Universe};
+use crate::logic::bounds::Universe;
 use crate::logic::syntax::{Binder, Op, Term};
 
 /// The most levels of a formula that are written in one piece.
@@ -55,17 +54,23 @@ fn is_short(term: &Term) -> bool {
 
 impl<'a> TermWriter<'a> {
     /// Writes the registers that `formula` needs, and then its `solve`.
-    pub(super) fn goal(mut self, formula: &Term, subterms: &[&'a Term]) -> Result<()> {
-        let mut uses: HashMap<&Term, usize> = HashMap::default();
-        let operands = subterms.iter().flat_map(|term| term.operands());
-        operands.filter(|operand| operand.is_shared()).for_each(|operand| *uses.entry(operand).or_default() += 1);
+    pub(super) fn goal(mut self, formula: &'a Term) -> Result<()> {
+        let subterms = formula.subterms();
         let continuations: HashSet<&Term> = subterms.iter().filter_map(|term| later_columns(term)).collect();
+        let mut uses: HashMap<&Term, usize> = HashMap::default();
+        for term in subterms.iter().rev() {
+            // A continuation takes no register, so its operands are written as often as it is.
+            let times = if continuations.contains(term) { uses[term].min(2) } else { 1 };
+            for operand in term.operands().iter().filter(|operand| !is_short(operand)) {
+                *uses.entry(operand).or_default() += times;
+            }
+        }
         // Kodkodi takes no register for the set of an order.
         let ordered: HashSet<&Term> =
             subterms.iter().filter_map(|term| Some(ordering::arguments(term, self.universe)?[1])).collect();
         let mut inline_levels: HashMap<&Term, usize> = HashMap::default();
         let (mut variables, mut registers) = (0, 0);
-        for &term in subterms {
+        for term in subterms {
             if let Op::Variable { arity, .. } = term.op() {
                 self.names.insert(term, name(["S", "R", "M"], *arity, variables));
                 variables += 1;
@@ -145,59 +150,66 @@ impl<'a> TermWriter<'a> {
             // Kodkodi's predicate leaves the pairs outside the set free.
             return self.put(" && ").bare(next)?.put(" in ").operand(set)?.put(" -> ").operand(set);
         }
-        let (op, is_exact) = (term.op(), self.integers == Integers::Exact);
-        Ok(match (op, term.operands()) {
-            (Op::Relation { name, .. }, _) => {
+        let (op, operands, is_exact) = (term.op(), term.operands(), self.integers == Integers::Exact);
+        Ok(match op {
+            Op::Invalid(error) => return Err((**error).clone()),
+            Op::Relation { name, .. } => {
                 return Err(Error::UnboundRelation { relation: name.to_string(), within: "the bounds".into() });
             }
-            (Op::Atoms(atoms), _) => self.atoms(atoms)?,
-            (Op::None { arity }, _) => self.put(&vec!["none"; *arity].join(" -> ")),
-            (Op::Number(value), _) => self.put(&value.to_string()),
-            (Op::And, []) => self.put("true"),
-            (Op::Or, []) => self.put("false"),
-            (Op::Add, []) => self.put("0"),
-            (Op::And | Op::Or | Op::Add | Op::Union, [only]) => self.bare(only)?,
-            (Op::Bind(Binder::Comprehension), _) => self.put("{").binder(term)?.put("}"),
-            (Op::Bind(_), _) => self.put(op.symbol()).put(" ").binder(term)?,
-            (Op::IfElse, [condition, then, otherwise]) => {
-                self.put("if ").operand(condition)?.put(" then ").operand(then)?.put(" else ").operand(otherwise)?
+            Op::Variable { .. } => unreachable!("each variable has been named"),
+            Op::Atoms(atoms) => self.atoms(atoms)?,
+            Op::None { arity } => self.put(&vec!["none"; *arity].join(" -> ")),
+            Op::Number(value) => self.put(&value.to_string()),
+            Op::And if operands.is_empty() => self.put("true"),
+            Op::Or if operands.is_empty() => self.put("false"),
+            Op::Add if operands.is_empty() => self.put("0"),
+            Op::And | Op::Or | Op::Add | Op::Union if operands.len() == 1 => self.bare(&operands[0])?,
+            Op::Bind(Binder::Comprehension) => self.put("{").binder(Binder::Comprehension, term)?.put("}"),
+            Op::Bind(binder @ (Binder::ForAll(_) | Binder::Exists(_) | Binder::Sum)) => {
+                self.put(op.symbol()).put(" ").binder(*binder, term)?
             }
-            (Op::Temporal(operator), operands) => {
-                let keyword = TEMPORAL.iter().find(|(_, other, ..)| other == operator).map_or("", |entry| entry.0);
-                self.call(keyword, operands)?
+            Op::IfElse => self.put("if ").operand(&operands[0])?.put(" then ").joined(&operands[1..], " else ")?,
+            Op::Project => self.operand(&operands[0])?.put("[").joined(&operands[1..], ", ")?.put("]"),
+            Op::IntToAtom => self.put("Int[").bare(&operands[0])?.put("]"),
+            Op::IntToBits { width } if is_exact => self.put("Bits[").bare(&operands[0])?.put(&format!(", {width}]")),
+            Op::IntToBits { .. } => self.put("Bits[").bare(&operands[0])?.put("]"),
+            Op::Wrap { width } if is_exact => self.put("WRAP(").bare(&operands[0])?.put(&format!(", {width})")),
+            Op::Wrap { .. } => self.bare(&operands[0])?,
+            Op::Label(label) => self.put("LABEL(\"").put(&escape(label)).put("\", ").bare(&operands[0])?.put(")"),
+            Op::Function { total } => {
+                self.put("FUNCTION(").joined(&operands[..2], ", ")?;
+                self.put(if *total { " -> one " } else { " -> lone " }).operand(&operands[2])?.put(")")
             }
-            (Op::Project, [relation, columns @ ..]) => self.operand(relation)?.put("[").joined(columns, ", ")?.put("]"),
-            (Op::IntToAtom, [value]) => self.put("Int[").bare(value)?.put("]"),
-            (Op::IntToBits { width }, [value]) if is_exact => {
-                self.put("Bits[").bare(value)?.put(&format!(", {width}]"))
+            Op::TotalOrder => self.call("TOTAL_ORDERING", operands)?,
+            Op::Acyclic | Op::Temporal(_) => self.call(&op.symbol().to_uppercase(), operands)?,
+            // The rest have the same symbol in the format as in print.
+            Op::Count | Op::SumOfAtoms => self.call(op.symbol(), operands)?,
+            Op::Univ | Op::Iden | Op::Ints => self.put(op.symbol()),
+            Op::Transpose | Op::Closure | Op::ReflexiveClosure => self.prefixed(term)?,
+            Op::Not | Op::No | Op::Lone | Op::One | Op::Some => self.prefixed(term)?,
+            Op::Negate | Op::Abs | Op::Sign | Op::BitNot => self.prefixed(term)?,
+            Op::Union | Op::Intersection | Op::Difference | Op::Override | Op::Join | Op::Product => {
+                self.infixed(term)?
             }
-            (Op::IntToBits { .. }, [value]) => self.put("Bits[").bare(value)?.put("]"),
-            (Op::Wrap { width }, [value]) if is_exact => self.put("WRAP(").bare(value)?.put(&format!(", {width})")),
-            (Op::Wrap { .. }, [value]) => self.bare(value)?,
-            (Op::Label(label), [formula]) => {
-                self.put("LABEL(\"").put(&escape(label)).put("\", ").bare(formula)?.put(")")
-            }
-            (Op::Function { total }, [relation, domain, range]) => {
-                self.put("FUNCTION(").operand(relation)?.put(", ").operand(domain)?;
-                self.put(if *total { " -> one " } else { " -> lone " }).operand(range)?.put(")")
-            }
-            (Op::Acyclic, operands) => self.call("ACYCLIC", operands)?,
-            (Op::Count | Op::SumOfAtoms, operands) => self.call(op.symbol(), operands)?,
-            // Every other operator has the same symbol in the format as in print.
-            (_, []) => self.put(op.symbol()),
-            (_, [operand]) => self.put(op.symbol()).put(" ").operand(operand)?,
-            (_, operands) => self.joined(operands, &format!(" {} ", op.symbol()))?,
+            Op::And | Op::Or | Op::Implies | Op::Iff => self.infixed(term)?,
+            Op::Subset | Op::Equal | Op::IntEqual | Op::Less | Op::LessOrEqual => self.infixed(term)?,
+            Op::Add | Op::Subtract | Op::Multiply | Op::Divide | Op::Remainder => self.infixed(term)?,
+            Op::BitAnd | Op::BitOr | Op::BitXor | Op::ShiftLeft | Op::ShiftRight => self.infixed(term)?,
         })
     }
 
+    fn prefixed(&mut self, term: &Term) -> Result<&mut Self> {
+        self.put(term.op().symbol()).put(" ").operand(&term.operands()[0])
+    }
+
+    fn infixed(&mut self, term: &Term) -> Result<&mut Self> {
+        self.joined(term.operands(), &format!(" {} ", term.op().symbol()))
+    }
+
     /// The declarations and the body.
-    fn binder(&mut self, outermost: &Term) -> Result<&mut Self> {
-        let (mut term, mut separator) = (outermost, "[");
+    fn binder(&mut self, binder: Binder, outermost: &Term) -> Result<&mut Self> {
+        let (mut term, mut separator, multiplicity) = (outermost, "[", binder.multiplicity().to_string());
         loop {
-            let multiplicity = match term.op() {
-                Op::Bind(Binder::ForAll(multiplicity) | Binder::Exists(multiplicity)) => multiplicity.to_string(),
-                _ => "one".into(),
-            };
             let (variable, domain, body) = (&term.operands()[0], &term.operands()[1], &term.operands()[2]);
             self.put(separator).bare(variable)?.put(" : ").put(&multiplicity).put(" ").operand(domain)?;
             match later_columns(term) {
@@ -209,10 +221,7 @@ impl<'a> TermWriter<'a> {
 
     /// A union of runs of atoms.
     fn atoms(&mut self, atoms: &[Atom]) -> Result<&mut Self> {
-        let ids = atoms.iter().map(|atom| self.universe.id(atom).map(AtomId::index));
-        let mut indices = ids.collect::<Result<Vec<_>>>()?;
-        indices.sort_unstable();
-        indices.dedup();
+        let indices = Vec::from_iter(self.universe.set(atoms.iter().cloned())?.column(0));
         let runs = indices.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
             [only] => format!("A{only}"),
             _ => format!("u{}@{}", run.len(), run[0]),

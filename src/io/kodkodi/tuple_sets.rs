@@ -2,12 +2,18 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::error::{Fault, Offset, Parsed};
 use super::lexer::{Lexer, Token};
 use super::set_store::{Budget, SetId, SetStore};
+use crate::control::error::Result;
 use crate::control::hash::HashMap;
 use crate::control::stack::descend;
-use crate::logic::bounds::{AtomId, Row, Rows, TupleSet, Universe};
+use crate::logic::bounds::{TupleSet, Universe};
+
+/// The positions of a tuple's atoms.
+type Row = SmallVec<[usize; 4]>;
 
 pub(super) struct SetParser<'t> {
     universe: Universe,
@@ -70,9 +76,8 @@ impl<'t> SetParser<'t> {
                 let set = self.whole(lexer, arity)?;
                 self.set_registers.insert(name, set);
             } else {
-                let mut atoms = Vec::new();
-                self.tuple_of(lexer, arity, &mut atoms)?;
-                self.tuple_registers.insert(name, atoms.into());
+                let tuple = self.tuple_of(lexer, arity)?;
+                self.tuple_registers.insert(name, tuple);
             }
         }
         Ok(())
@@ -148,8 +153,8 @@ impl<'t> SetParser<'t> {
             }
             Token::Fixed("{") => {
                 lexer.advance();
-                let rows = self.braced(lexer)?;
-                return lexer.expect("}").map(|()| self.insert(rows));
+                let set = self.braced(lexer)?;
+                return lexer.expect("}").map(|()| self.store.insert(set));
             }
             _ => return Err(lexer.expected("a tuple set")),
         };
@@ -157,142 +162,122 @@ impl<'t> SetParser<'t> {
         Ok(set)
     }
 
-    fn insert(&mut self, rows: Rows) -> SetId {
-        self.store.insert(TupleSet::new(&self.universe, rows))
-    }
-
     /// Every tuple of this arity over these atoms.
     fn power(&mut self, at: Offset, atoms: Range<usize>, arity: usize) -> Parsed<SetId> {
         if let Some(&known) = self.powers.get(&(atoms.clone(), arity)) {
             return Ok(known);
         }
-        let corner = |atom| Row::from_elem(AtomId::new(atom), arity);
-        let rows = if atoms.is_empty() {
-            Rows::new(arity)
-        } else {
-            self.area(at, &corner(atoms.start), &corner(atoms.end - 1))?
-        };
-        let set = self.insert(rows);
-        self.powers.insert((atoms, arity), set);
-        Ok(set)
+        let set = self.area(at, vec![atoms.clone(); arity])?;
+        Ok(*self.powers.entry((atoms, arity)).or_insert(self.store.insert(set)))
     }
 
     #[inline(never)]
-    fn braced(&mut self, lexer: &mut Lexer<'t>) -> Parsed<Rows> {
+    fn braced(&mut self, lexer: &mut Lexer<'t>) -> Parsed<TupleSet> {
+        let start = lexer.offset();
         if lexer.is_at("}") {
-            return Ok(Rows::new(self.arity));
+            return start.blame(self.universe.none(self.arity));
         }
-        let (first, mut atoms) = (lexer.offset(), Vec::new());
-        self.tuple(lexer, &mut atoms)?;
-        let arity = atoms.len();
-        first.blame(self.universe.none(arity))?;
+        let first = self.tuple(lexer)?;
+        let arity = start.blame(self.universe.none(first.len()))?.arity();
         if let Token::Fixed(".." | "#") = lexer.token() {
-            let (at, symbol) = (lexer.offset(), lexer.take());
-            self.tuple_of(lexer, arity, &mut atoms)?;
-            let (low, high) = atoms.split_at(arity);
-            return if symbol == "#" { self.area(at, low, high) } else { self.range(at, low, high) };
+            let (at, symbol, last) = (lexer.offset(), lexer.take(), self.tuple_of(lexer, arity)?);
+            if symbol == ".." {
+                return self.range(at, first, &last);
+            }
+            return match first.iter().zip(&last).position(|(low, high)| low > high) {
+                Some(column) => Err(at.fault(format!("column {column} of the box descends"))),
+                None => self.area(at, first.into_iter().zip(last).map(|(low, high)| low..high + 1).collect()),
+            };
         }
-        while lexer.eat(",") {
-            self.tuple_of(lexer, arity, &mut atoms)?;
-        }
-        Budget::default().spend(first, arity, Some(atoms.len() / arity))?;
-        Ok(Rows::from_unsorted(arity, &atoms))
+        // Tuples go into the set as they are read, since a list may hold millions.
+        let mut fault = None;
+        let later = std::iter::from_fn(|| {
+            lexer.eat(",").then(|| self.tuple_of(lexer, arity))?.map_err(|found| fault = Some(found)).ok()
+        });
+        let set = self.universe.tuples_by_index(arity, std::iter::once(first).chain(later));
+        fault.map_or_else(|| start.blame(set), Err)
     }
 
     /// The tuples from `low` to `high` in the universe's order.
-    fn range(&mut self, at: Offset, low: &[AtomId], high: &[AtomId]) -> Parsed<Rows> {
-        if low > high {
+    fn range(&mut self, at: Offset, low: Row, high: &Row) -> Parsed<TupleSet> {
+        if low > *high {
             return Err(at.fault("the range descends"));
         }
         let size = self.universe.size();
-        let distance = low.iter().zip(high).try_fold(0usize, |distance, (low, high)| {
-            Some(distance.checked_mul(size)?.checked_add(high.index())? - low.index())
+        let distance = low
+            .iter()
+            .zip(high)
+            .try_fold(0usize, |distance, (low, high)| Some(distance.checked_mul(size)?.checked_add(*high)? - low));
+        self.store.budget.spend(at, low.len(), distance.and_then(|distance| distance.checked_add(1)))?;
+        let rows = std::iter::successors(Some(low), |row| {
+            let column = row.iter().rposition(|&atom| atom + 1 < size).filter(|_| row != high)?;
+            let mut next = row.clone();
+            next[column] += 1;
+            next[column + 1..].fill(0);
+            Some(next)
         });
-        self.count_up(at, low, distance.and_then(|distance| distance.checked_add(1)), |_| (0, size - 1))
+        at.blame(self.universe.tuples_by_index(high.len(), rows))
     }
 
-    /// The tuples whose every column lies between those of `low` and `high`.
-    fn area(&mut self, at: Offset, low: &[AtomId], high: &[AtomId]) -> Parsed<Rows> {
-        if let Some(column) = low.iter().zip(high).position(|(low, high)| low > high) {
-            return Err(at.fault(format!("column {column} of the box descends")));
-        }
-        let mut sides = low.iter().zip(high).map(|(low, high)| high.index() - low.index() + 1);
-        self.count_up(at, low, sides.try_fold(1, usize::checked_mul), |column| {
-            (low[column].index(), high[column].index())
-        })
-    }
-
-    /// `count` rows from `first`, as on an odometer whose wheels have these least and greatest atoms.
-    fn count_up(
-        &mut self,
-        at: Offset,
-        first: &[AtomId],
-        count: Option<usize>,
-        wheel: impl Fn(usize) -> (usize, usize),
-    ) -> Parsed<Rows> {
-        self.store.budget.spend(at, first.len(), count)?;
-        let count = count.unwrap_or_default();
-        let (mut rows, mut row) = (Rows::with_capacity(first.len(), count), first.to_vec());
-        for _ in 0..count {
-            rows.push(&row, &[]);
-            for (column, atom) in row.iter_mut().enumerate().rev() {
-                let (least, greatest) = wheel(column);
-                if atom.index() < greatest {
-                    *atom = AtomId::new(atom.index() + 1);
-                    break;
-                }
-                *atom = AtomId::new(least);
-            }
-        }
-        Ok(rows)
+    /// The tuples that have an atom of each of `sides` in turn.
+    fn area(&mut self, at: Offset, sides: Vec<Range<usize>>) -> Parsed<TupleSet> {
+        self.store.budget.spend(at, sides.len(), sides.iter().map(Range::len).try_fold(1, usize::checked_mul))?;
+        at.blame(product_of(&self.universe, &sides))
     }
 
     #[inline]
-    fn tuple_of(&self, lexer: &mut Lexer<'t>, arity: usize, atoms: &mut Vec<AtomId>) -> Parsed<()> {
-        let (at, before) = (lexer.offset(), atoms.len());
-        self.tuple(lexer, atoms)?;
-        expect_arity(at, "this tuple", atoms.len() - before, arity)
+    fn tuple_of(&self, lexer: &mut Lexer<'t>, arity: usize) -> Parsed<Row> {
+        let (at, tuple) = (lexer.offset(), self.tuple(lexer)?);
+        expect_arity(at, "this tuple", tuple.len(), arity).map(|()| tuple)
     }
 
-    /// Appends the atoms of one tuple.
     #[inline]
-    fn tuple(&self, lexer: &mut Lexer<'t>, atoms: &mut Vec<AtomId>) -> Parsed<()> {
+    fn tuple(&self, lexer: &mut Lexer<'t>) -> Parsed<Row> {
+        let mut row = Row::new();
         match lexer.token() {
-            Token::Tuple { arity, index } => self.by_index(lexer, arity, index, atoms),
+            Token::Tuple { arity, index } => self.by_index(lexer, arity, index, &mut row)?,
             Token::TupleRegister { .. } => {
-                atoms.extend(self.tuple_registers.get(lexer.text()).ok_or_else(|| unset_register(lexer))?);
+                row.clone_from(self.tuple_registers.get(lexer.text()).ok_or_else(|| unset_register(lexer))?);
                 lexer.advance();
-                Ok(())
             }
-            Token::Fixed("[") => loop {
-                lexer.advance();
-                let Token::Tuple { arity: 1, index } = lexer.token() else {
-                    return Err(lexer.expected("an atom"));
-                };
-                self.by_index(lexer, 1, index, atoms)?;
-                if !lexer.is_at(",") {
-                    return lexer.expect("]");
+            Token::Fixed("[") => {
+                while row.is_empty() || lexer.is_at(",") {
+                    lexer.advance();
+                    let Token::Tuple { arity: 1, index } = lexer.token() else {
+                        return Err(lexer.expected("an atom"));
+                    };
+                    self.by_index(lexer, 1, index, &mut row)?;
                 }
-            },
-            _ => Err(lexer.expected("a tuple")),
+                lexer.expect("]")?;
+            }
+            _ => return Err(lexer.expected("a tuple")),
         }
+        Ok(row)
     }
 
     /// Appends the digits of `index`, in the base that is the universe's size.
     #[inline]
-    fn by_index(&self, lexer: &mut Lexer<'t>, arity: usize, mut index: u64, atoms: &mut Vec<AtomId>) -> Parsed<()> {
+    fn by_index(&self, lexer: &mut Lexer<'t>, arity: usize, mut index: u64, atoms: &mut Row) -> Parsed<()> {
         let (size, start) = (self.universe.size() as u64, atoms.len());
         for _ in 1..arity {
-            atoms.push(AtomId::new((index % size.max(1)) as usize));
+            atoms.push((index % size.max(1)) as usize);
             index /= size.max(1);
         }
         if index >= size {
             let what = if arity == 1 { "atom" } else { "tuple" };
             return Err(lexer.offset().fault(format!("there is no {what} {} in a universe of {size}", lexer.text())));
         }
-        atoms.push(AtomId::new(index as usize));
+        atoms.push(index as usize);
         atoms[start..].reverse();
         lexer.advance();
         Ok(())
+    }
+}
+
+/// Multiplies in halves, so that a wide tuple is not copied once for each column.
+fn product_of(universe: &Universe, sides: &[Range<usize>]) -> Result<TupleSet> {
+    match sides.split_at(sides.len() / 2) {
+        ([], only) => universe.range(only[0].clone()),
+        (left, right) => product_of(universe, left)?.product(&product_of(universe, right)?),
     }
 }

@@ -1,5 +1,6 @@
 //! Writes a problem so that reading it back gives the same meaning, with extensions only where needed.
 
+use std::hash::{Hash, Hasher};
 use std::time::Duration;
 
 use super::Problem;
@@ -11,7 +12,7 @@ use super::standard::{skolem_depth, standard};
 use super::term_writer::{TermWriter, name};
 use crate::control::error::{Error, Misuse, Result};
 use crate::control::hash::{HashMap, HashSet};
-use crate::logic::bounds::{AtomId, Bounds, Rows};
+use crate::logic::bounds::{Bound, Bounds, TupleSet};
 use crate::logic::syntax::{Relation, Term};
 
 /// The text of a problem, which [`read`](super::read) turns back into one with the same meaning.
@@ -19,17 +20,15 @@ use crate::logic::syntax::{Relation, Term};
 /// Atoms become `A0`, `A1` and so on, in order, and relations keep their order too. Their own
 /// names go into comments. A mistake in the problem, such as an unbound relation, is an error.
 pub fn write(problem: &Problem) -> Result<String> {
-    let (formula, bounds) = (&problem.formula.0, &problem.bounds);
+    let (formula, bounds) = (problem.formula.term(), &problem.bounds);
     formula.validate()?;
     expect_closed(formula)?;
-    let subterms = formula.subterms();
-    let width = plain_width(&subterms, bounds);
-    let formula = &standard(formula, &subterms, bounds.universe(), width.as_ref())?;
+    let width = plain_width(&formula.subterms(), bounds);
+    let formula = &standard(formula, bounds.universe(), width.as_ref())?;
     let integers = width.map_or(Integers::Exact, |width| Integers::Wrapping { width: width.bits });
-    let subterms = formula.subterms();
     let names = relation_names(bounds);
 
-    let mut text = options(problem, integers, skolem_depth(&subterms))?;
+    let mut text = options(problem, integers, skolem_depth(formula))?;
     text += &format!("univ: u{}\n", bounds.universe().size());
     for (index, atom) in bounds.universe().atoms().enumerate() {
         let (name, own) = (format!("A{index}"), atom.to_string());
@@ -37,14 +36,13 @@ pub fn write(problem: &Problem) -> Result<String> {
             text += &format!("// {name} is {}\n", escape(&own));
         }
     }
-    relation_bounds(&mut text, bounds, &names);
+    relation_bounds(&mut text, bounds, &names)?;
     integer_bounds(&mut text, bounds);
     if !problem.varying.is_empty() {
-        let varying =
-            problem.varying.iter().map(|relation| bounds.position(relation).map(|_| &*names[relation.term()]));
+        let varying = problem.varying.iter().map(|relation| bounds.bound(relation).map(|_| &*names[relation.term()]));
         text += &format!("var: {}\n", varying.collect::<Result<Vec<_>>>()?.join(", "));
     }
-    TermWriter { text: &mut text, universe: bounds.universe(), integers, names }.goal(formula, &subterms)?;
+    TermWriter { text: &mut text, universe: bounds.universe(), integers, names }.goal(formula)?;
     Ok(text)
 }
 
@@ -100,59 +98,70 @@ fn relation_names(bounds: &Bounds) -> HashMap<&Term, String> {
     named.collect()
 }
 
+/// A tuple set that is hashed by its start alone, since many relations may share a huge one.
+#[derive(PartialEq, Eq)]
+struct Sampled<'a>(&'a TupleSet);
+
+impl Hash for Sampled<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.indices().flatten().take(32).chain([self.0.len()]).for_each(|word| state.write_usize(word));
+    }
+}
+
 /// Writes a tuple set that several bounds share once, in a register.
-fn relation_bounds(text: &mut String, bounds: &Bounds, names: &HashMap<&Term, String>) {
-    let sets =
-        bounds.relations.values().map(|bound| [&bound.lower, &bound.upper][usize::from(bound.is_exact())..].to_vec());
-    let sets: Vec<_> = sets.collect();
-    let mut seen = HashSet::default();
-    let mut registers: HashMap<*const Rows, String> = HashMap::default();
-    for rows in sets.iter().flatten().map(|set| set.rows()).filter(|rows| !rows.is_empty()) {
-        if !seen.insert(&raw const *rows) && !registers.contains_key(&&raw const *rows) {
-            let register = name(["$a", "$p", "$t"], rows.arity(), registers.len());
-            *text += &format!("{register} := {}\n", tuple_set(rows));
-            registers.insert(rows, register);
+fn relation_bounds(text: &mut String, bounds: &Bounds, names: &HashMap<&Term, String>) -> Result<()> {
+    let all: Vec<&Bound> = bounds.relations().map(|relation| bounds.bound(relation)).collect::<Result<_>>()?;
+    let sets = all.iter().flat_map(|bound| [&bound.lower, &bound.upper].into_iter().skip(bound.is_exact().into()));
+    let (mut seen, mut registers) = (HashSet::default(), HashMap::<Sampled, String>::default());
+    for set in sets.filter(|set| set.len() > 1) {
+        if !seen.insert(Sampled(set)) && !registers.contains_key(&Sampled(set)) {
+            let register = name(["$a", "$p", "$t"], set.arity(), registers.len());
+            *text += &format!("{register} := {}\n", tuple_set(set));
+            registers.insert(Sampled(set), register);
         }
     }
-    let spell = |rows: &Rows| registers.get(&&raw const *rows).cloned().unwrap_or_else(|| tuple_set(rows));
-    for (relation, sets) in bounds.relations().zip(sets) {
+    let spell = |set| registers.get(&Sampled(set)).cloned().unwrap_or_else(|| tuple_set(set));
+    for (relation, bound) in bounds.relations().zip(all) {
         let name = &names[relation.term()];
-        *text += &match sets[..] {
-            [lower, upper] => format!("bounds {name}: [{}, {}]", spell(lower.rows()), spell(upper.rows())),
-            _ => format!("bounds {name}: {}", spell(sets[0].rows())),
+        *text += &if bound.is_exact() {
+            format!("bounds {name}: {}", spell(&bound.upper))
+        } else {
+            format!("bounds {name}: [{}, {}]", spell(&bound.lower), spell(&bound.upper))
         };
         if name != relation.name() {
             *text += &format!("  // {}", escape(relation.name()));
         }
         text.push('\n');
     }
+    Ok(())
 }
 
-fn tuple_set(rows: &Rows) -> String {
-    if rows.len() > 2 {
-        let (first, last) = (rows.row(0), rows.row(rows.len() - 1));
-        if fills_box(rows, first, last) {
-            return format!("{{{} # {}}}", tuple(first), tuple(last));
+fn tuple_set(set: &TupleSet) -> String {
+    let atoms = Vec::from_iter(set.indices().flatten());
+    let rows = atoms.chunks(set.arity());
+    if set.len() > 2 {
+        let (low, high) = (&atoms[..set.arity()], &atoms[atoms.len() - set.arity()..]);
+        let sides = || low.iter().zip(high).map(|(&low, &high)| low..high + 1);
+        let is_inside = |row: &[usize]| sides().zip(row).all(|(side, atom)| side.contains(atom));
+        if sides().map(|side| side.len()).try_fold(1, usize::checked_mul) == Some(set.len())
+            && rows.clone().all(is_inside)
+        {
+            return format!("{{{} # {}}}", tuple(low), tuple(high));
         }
     }
-    format!("{{{}}}", Vec::from_iter(rows.iter().map(tuple)).join(", "))
+    format!("{{{}}}", Vec::from_iter(rows.map(tuple)).join(", "))
 }
 
-fn fills_box(rows: &Rows, low: &[AtomId], high: &[AtomId]) -> bool {
-    let mut sides = low.iter().zip(high).map(|(low, high)| (low.index()..high.index() + 1).len());
-    let is_inside = |row: &[AtomId]| (0..row.len()).all(|column| (low[column]..=high[column]).contains(&row[column]));
-    sides.try_fold(1, usize::checked_mul) == Some(rows.len()) && rows.iter().all(is_inside)
-}
-
-fn tuple(row: &[AtomId]) -> String {
-    let atoms = Vec::from_iter(row.iter().map(|atom| format!("A{}", atom.index()))).join(", ");
+fn tuple(row: &[usize]) -> String {
+    let atoms = Vec::from_iter(row.iter().map(|atom| format!("A{atom}"))).join(", ");
     if row.len() == 1 { atoms } else { format!("[{atoms}]") }
 }
 
 fn integer_bounds(text: &mut String, bounds: &Bounds) {
-    let ties = Vec::from_iter(bounds.integers.iter());
+    let ties = bounds.integers().filter_map(|(value, atom)| Some((value, bounds.universe().index_of(atom.clone())?)));
+    let ties = Vec::from_iter(ties);
     let runs = ties.chunk_by(|(a, _), (b, _)| *a + 1 == **b).map(|run| {
-        let sets = Vec::from_iter(run.iter().map(|(_, atom)| format!("{{A{}}}", atom.index())));
+        let sets = Vec::from_iter(run.iter().map(|(_, atom)| format!("{{A{atom}}}")));
         format!("{}: [{}]", run[0].0, sets.join(", "))
     });
     if !ties.is_empty() {

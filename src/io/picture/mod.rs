@@ -141,7 +141,7 @@ impl Picture {
     }
 
     fn subject(&self, leaf: &Expr) -> Result<&Subject> {
-        let missing = || Error::Usage(Misuse::NotPictured { name: leaf.0.excerpt() });
+        let missing = || Error::Usage(Misuse::NotPictured { name: leaf.term().excerpt() });
         self.subjects.iter().find(|subject| subject.leaf == *leaf).ok_or_else(missing)
     }
 
@@ -150,7 +150,7 @@ impl Picture {
     }
 
     fn atom_name(&self, position: usize) -> String {
-        self.universe.atom(crate::logic::bounds::AtomId::new(position)).to_string()
+        self.universe.atoms().nth(position).map(ToString::to_string).unwrap_or_default()
     }
 }
 
@@ -173,11 +173,10 @@ impl Subject {
     /// The tuples of a state, and then those that it lost.
     fn changes(&self, state: usize) -> impl Iterator<Item = (Tuple, Change)> {
         let (before, now) = (self.value(state.saturating_sub(1)), self.value(state));
-        let holds = |set: &TupleSet, tuple: &Tuple| set.rows().contains(tuple.row());
         let present = now.iter().map(move |tuple| {
-            let change = if holds(before, &tuple) { Change::Kept } else { Change::Added };
+            let change = if before.contains(&tuple) { Change::Kept } else { Change::Added };
             (tuple, change)
         });
-        present.chain(before.iter().filter(move |tuple| !holds(now, tuple)).map(|tuple| (tuple, Change::Removed)))
+        present.chain(before.iter().filter(move |tuple| !now.contains(tuple)).map(|tuple| (tuple, Change::Removed)))
     }
 }

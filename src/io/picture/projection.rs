@@ -31,7 +31,7 @@ impl Picture {
         let obstacle = match self.timeline {
             Timeline::Single if value.arity() != 1 => "it is not a set of atoms",
             Timeline::Single if value.is_empty() => "it is empty",
-            Timeline::Single => return Ok(value.rows().iter().map(|row| row[0].index()).collect()),
+            Timeline::Single => return Ok(value.column(0).collect()),
             _ => "the picture already has states",
         };
         Err(Misuse::Projection { set: set.to_string(), obstacle }.into())
@@ -40,7 +40,7 @@ impl Picture {
     fn split(mut self, atoms: IndexSet<usize>) -> Result<Self> {
         for subject in &mut self.subjects {
             let value = subject.value(0);
-            let holds_states = |&column: &usize| value.rows().iter().all(|row| atoms.contains(&row[column].index()));
+            let holds_states = |&column: &usize| value.column(column).all(|atom| atoms.contains(&atom));
             match (0..value.arity()).find(holds_states) {
                 Some(_) if value.arity() == 1 => subject.style = Style::Title,
                 Some(column) if !subject.is_witness => {
@@ -58,8 +58,7 @@ impl Picture {
 /// For each of `atoms`, the rest of the tuples that have it in `column`.
 fn slices(value: &TupleSet, column: usize, atoms: &IndexSet<usize>) -> Result<Vec<TupleSet>> {
     let mut slices = vec![Vec::new(); atoms.len()];
-    for tuple in value.iter() {
-        let mut rest = Vec::from_iter(tuple.indices());
+    for mut rest in value.indices().map(Vec::from_iter) {
         if let Some(state) = atoms.get_index_of(&rest.remove(column)) {
             slices[state].push(rest);
         }
@@ -72,7 +71,7 @@ fn chain(atoms: &IndexSet<usize>, next: &TupleSet) -> Option<IndexSet<usize>> {
     if next.arity() != 2 || next.len() + 1 != atoms.len() {
         return None;
     }
-    let successor: HashMap<_, _> = next.rows().iter().map(|row| (row[0].index(), row[1].index())).collect();
+    let successor: HashMap<_, _> = next.column(0).zip(next.column(1)).collect();
     let followers: HashSet<_> = successor.values().collect();
     let first = atoms.iter().copied().find(|atom| !followers.contains(atom));
     let chain: IndexSet<_> =

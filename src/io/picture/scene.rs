@@ -83,8 +83,8 @@ impl Picture {
         let (mut kinds, mut next) = (BTreeMap::new(), 0);
         for set in sets {
             let known = kinds.len();
-            for row in set.rows().iter() {
-                kinds.entry(row[0].index()).or_insert(next);
+            for atom in set.column(0) {
+                kinds.entry(atom).or_insert(next);
             }
             next += usize::from(kinds.len() > known);
         }

@@ -47,11 +47,6 @@ impl Universe {
         self.0.iter()
     }
 
-    /// The atom at this position.
-    pub fn atom_at(&self, position: usize) -> Result<&Atom> {
-        Ok(self.atom(self.id_at(position)?))
-    }
-
     /// The position of the atom with this key.
     pub fn index_of(&self, key: impl Key) -> Option<usize> {
         self.0.get_index_of(&Atom::new(key))

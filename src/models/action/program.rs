@@ -47,7 +47,9 @@ impl Program {
     #[track_caller]
     pub fn assign(relation: &Relation, value: impl Into<Expr>) -> Self {
         let value = value.into();
-        Action::new(format!("{relation} := {}", value.0.excerpt().trim_matches('`'))).assign(relation, value).into()
+        Action::new(format!("{relation} := {}", value.term().excerpt().trim_matches('`')))
+            .assign(relation, value)
+            .into()
     }
 
     /// Runs all of `parts`, in order.

@@ -47,7 +47,7 @@ impl Proof {
     pub fn repeated(&self) -> Result<Self> {
         let restored: HashSet<Formula> = self.0.post.constraints().into_iter().collect();
         if let Some(lost) = self.0.pre.constraints().iter().find(|constraint| !restored.contains(constraint)) {
-            return Err(Error::NotInvariant { constraint: lost.0.excerpt() });
+            return Err(Error::NotInvariant { constraint: lost.term().excerpt() });
         }
         Ok(Self(Arc::new(Established { post: self.0.pre.clone(), effect: true.into(), ..(*self.0).clone() })))
     }
@@ -56,10 +56,10 @@ impl Proof {
     pub(super) fn covers(&self, bounds: &Bounds) -> bool {
         let checked = &self.0.bounds;
         checked.universe() == bounds.universe()
-            && checked.integers == bounds.integers
-            && checked.relations.iter().all(|(relation, wide)| {
-                let narrow = bounds.relations.get(relation);
-                narrow.is_none_or(|narrow| wide.lower.is_subset(&narrow.lower) && narrow.upper.is_subset(&wide.upper))
+            && checked.integers().eq(bounds.integers())
+            && checked.relations().all(|relation| {
+                let (Ok(wide), Ok(narrow)) = (checked.bound(relation), bounds.bound(relation)) else { return true };
+                wide.lower.is_subset(&narrow.lower) && narrow.upper.is_subset(&wide.upper)
             })
     }
 }

@@ -14,6 +14,8 @@ pub(super) struct Replay<'a> {
     pub(super) unrolling: &'a Unrolling<'a>,
     pub(super) instance: &'a Instance,
     pub(super) solver: &'a Solver,
+    /// The tied integers, and no relation.
+    pub(super) blank: Bounds,
 }
 
 impl Replay<'_> {
@@ -22,7 +24,7 @@ impl Replay<'_> {
         let (claims, holds) = (&self.unrolling.claims, self.truths()?);
         let mut state = self.instance.retaining(|relation| bounds.upper(relation).is_some());
         let (mut states, mut steps, mut pending) = (Vec::new(), Vec::new(), vec![root]);
-        state.witnesses.clear();
+        state.set_witnesses([])?;
         if !holds[root.0] {
             return Err(crate::Error::Unsound("it is no run of the program".into()).into());
         }
@@ -43,7 +45,7 @@ impl Replay<'_> {
             }
         }
         if let Some(condition) = last_condition {
-            state.witnesses = self.solve(condition)?.map(|found| found.witnesses).unwrap_or_default();
+            state.set_witnesses(self.solve(condition)?.iter().flat_map(Instance::witnesses))?;
         }
         states.push(state);
         Ok(Run { states, steps })
@@ -73,8 +75,7 @@ impl Replay<'_> {
     }
 
     fn solve(&self, formula: &Formula) -> Result<Option<Instance>> {
-        let mut fixed = Bounds::new(self.instance.universe());
-        fixed.integers = self.instance.integers.clone();
+        let mut fixed = self.blank.clone();
         for relation in formula.relations() {
             fixed.exactly(&relation, self.instance.tuples(&relation)?)?;
         }

@@ -52,8 +52,8 @@ impl States {
             next[position] += 1;
             if values.len() == next[position] as usize {
                 let value = Relation::nary(format!("{relation}@{}", values.len()), relation.arity());
-                let bound = self.bounds.relations[self.bounds.position(relation)?].clone();
-                self.bounds.relations.insert(value.clone(), bound);
+                let bound = self.bounds.bound(relation)?.clone();
+                self.bounds.between(&value, bound.lower, bound.upper)?;
                 values.push(value);
             }
         }

@@ -67,7 +67,7 @@ impl Survey {
             self.inherited_cut = self.inherited_cut.take().or_else(|| proof.cut().cloned());
         }
         for relation in &atomic.changed {
-            if bounds.relations[bounds.position(relation)?].is_exact() {
+            if bounds.bound(relation)?.is_exact() {
                 return Err(Error::ExactBounds { action: action(), relation: relation.to_string() });
             }
             self.changed.insert(relation.clone());

@@ -58,9 +58,9 @@ impl<'p> Unrolling<'p> {
         self.interrupt.check().map_err(crate::Error::from)?;
         let own = match &node.kind {
             Kind::Act(action) => {
-                action.as_ref().as_ref().map_or(0, |action| action.transition.formula.0.subterms().len())
+                action.as_ref().as_ref().map_or(0, |action| action.transition.formula.term().subterms().len())
             }
-            Kind::Test(condition) => condition.0.subterms().len(),
+            Kind::Test(condition) => condition.term().subterms().len(),
             Kind::Sequence | Kind::Choice | Kind::Repeat { .. } => 0,
         };
         self.reservation.grow_by_terms(own + GLUE_TERMS + self.states.width())?;

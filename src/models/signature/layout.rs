@@ -13,7 +13,7 @@ use super::sizes::{Size, sizes};
 use super::{Error, Result, Scope};
 use crate::control::limits::MAX_ATOMS;
 use crate::logic::atom::Atom;
-use crate::logic::bounds::{Bounds, Universe};
+use crate::logic::bounds::{Bound, Bounds, Universe};
 use crate::logic::syntax::{Expr, Formula, Relation};
 
 /// Positions in the universe.
@@ -81,7 +81,7 @@ impl<'f> Layout<'f> {
             let mut upper = sure.union(&universe.range(share.possible.clone())?)?;
             if let Place::Subset(parents) = &node.place {
                 for &parent in parents.iter().filter(|_| size.most > 0) {
-                    upper = upper.union(&bounds.relations[parent].upper)?;
+                    upper = upper.union(&self.bound(parent, &bounds).upper)?;
                 }
                 if size.least > upper.len() {
                     return Err(Error::Size { set: set.to_string(), least: size.least, most: upper.len() });
@@ -139,6 +139,10 @@ impl<'f> Layout<'f> {
             .map(move |(position, set)| (set, [self.hierarchy(position, bounds), self.size(position, bounds)].concat()))
     }
 
+    fn bound<'b>(&self, set: usize, bounds: &'b Bounds) -> &'b Bound {
+        bounds.bound(self.forest.relation(set)).expect("a set is bound before any that refers to it")
+    }
+
     fn hierarchy(&self, set: usize, bounds: &Bounds) -> Vec<Formula> {
         let (forest, node) = (self.forest, &self.forest.nodes[set]);
         let parents = match &node.place {
@@ -148,8 +152,8 @@ impl<'f> Layout<'f> {
         };
         let covers = [parents, if node.is_covered() { &node.extensions } else { &[] }];
         let is_implied = |wholes: &[usize]| {
-            let upper = &bounds.relations[set].upper;
-            wholes.iter().any(|&whole| upper.is_subset(&bounds.relations[whole].lower))
+            let upper = &self.bound(set, bounds).upper;
+            wholes.iter().any(|&whole| upper.is_subset(&self.bound(whole, bounds).lower))
         };
         let is_filled = node.is_covered() && self.sizes[set].below.sure == self.sizes[set].most;
         let needed =
@@ -169,7 +173,7 @@ impl<'f> Layout<'f> {
     }
 
     fn size(&self, set: usize, bounds: &Bounds) -> Vec<Formula> {
-        let (relation, bound) = (self.forest.relation(set), &bounds.relations[set]);
+        let (relation, bound) = (self.forest.relation(set), self.bound(set, bounds));
         let Size { least, most, below, .. } = self.sizes[set];
         let at_least = (least > bound.lower.len().max(below.least))
             .then(|| if least == 1 { relation.some() } else { relation.count().ge(least) });

@@ -31,7 +31,7 @@ impl TraceBounds {
         if lengths.is_empty() || *lengths.start() == 0 {
             return Err(Misuse::TraceLengths { lengths }.into());
         }
-        let varying = varying.into_iter().map(|relation| bounds.position(relation).map(|_| relation.clone()));
+        let varying = varying.into_iter().map(|relation| bounds.bound(relation).map(|_| relation.clone()));
         Ok(Self { bounds: bounds.clone(), varying: varying.collect::<Result<_>>()?, lengths })
     }
 

@@ -34,10 +34,10 @@ impl Copies {
     /// No states yet.
     pub(super) fn new(trace_bounds: &TraceBounds, solver: &Solver) -> Result<Self> {
         let original = trace_bounds.bounds.clone();
-        let free = trace_bounds.varying().filter(|&relation| !original.relations[relation].is_exact());
+        let free =
+            trace_bounds.varying().filter(|&relation| original.bound(relation).is_ok_and(|bound| !bound.is_exact()));
         let copies: IndexMap<_, _> = free.map(|relation| (relation.clone(), Vec::new())).collect();
-        let mut bounds = original.clone();
-        bounds.relations.retain(|relation, _| !copies.contains_key(relation));
+        let bounds = original.retaining(|relation| !copies.contains_key(relation));
         Ok(Self {
             flag_bound: flag_bound(&original)?,
             original,
@@ -57,7 +57,8 @@ impl Copies {
             interrupt.check()?;
             for (relation, copies) in &mut self.copies {
                 let copy = Relation::nary(relation.name(), relation.arity());
-                self.bounds.relations.insert(copy.clone(), self.original.relations[relation].clone());
+                let bound = self.original.bound(relation)?;
+                self.bounds.between(&copy, &bound.lower, &bound.upper)?;
                 copies.push(copy);
             }
             let flag = Relation::nary("in loop", self.flag_bound.arity());
@@ -100,10 +101,13 @@ impl Copies {
 
     /// The first states of `solution`, over the caller's relations.
     pub(super) fn states(&self, solution: &Instance, length: usize) -> Result<Vec<Instance>> {
+        let least = self.original.least_instance();
         let state = |state| {
-            let values =
-                self.original.relations().map(|relation| solution.tuples(self.in_state(relation, state)).cloned());
-            Ok(Instance::new(&self.original, values.collect::<Result<Vec<_>>>()?))
+            let mut instance = least.clone();
+            for relation in self.original.relations() {
+                instance.set(relation, solution.tuples(self.in_state(relation, state))?)?;
+            }
+            Ok(instance)
         };
         (0..length).map(state).collect()
     }
@@ -112,11 +116,13 @@ impl Copies {
 /// The diagonal over few atoms that every symmetry of `bounds` keeps together. It is wider than any
 /// relation, because symmetry breaking looks at the widest last and flags would only dilute it.
 fn flag_bound(bounds: &Bounds) -> Result<TupleSet> {
-    let sets = || bounds.relations.values().flat_map(|bound| [&bound.lower, &bound.upper]);
+    let sets = || {
+        bounds.relations().flat_map(|relation| bounds.bound(relation)).flat_map(|bound| [&bound.lower, &bound.upper])
+    };
     let arity = sets().map(|set| set.arity() + 1).max().unwrap_or(1).min(MAX_ARITY);
     // With no tuple anywhere all states are equal, and a flag that is never set loses no trace.
     let smallest = sets().filter(|set| !set.is_empty()).min_by_key(|set| set.len());
-    let mut atoms = Vec::from_iter(smallest.iter().flat_map(|set| set.rows().iter()).map(|row| row[0].index()));
+    let mut atoms = Vec::from_iter(smallest.iter().flat_map(|set| set.column(0)));
     atoms.dedup();
     bounds.universe().tuples_by_index(arity, atoms.into_iter().map(|atom| vec![atom; arity]))
 }

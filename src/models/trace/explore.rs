@@ -105,9 +105,9 @@ impl LassoSearch {
         for relation in self.bounds.bounds.relations() {
             let states = if self.bounds.varying.contains(relation) { end.min(length) } else { 1 };
             for state in 0..states {
-                let value = trace.state(state).tuples(relation)?.rows();
+                let value = trace.state(state).tuples(relation)?;
                 let tuples = self.search.optional_tuples(self.copies.in_state(relation, state))?.into_iter();
-                parts.extend(tuples.map(|(tuple, held)| if value.contains(tuple.row()) { held } else { !held }));
+                parts.extend(tuples.map(|(tuple, held)| if value.contains(&tuple) { held } else { !held }));
             }
         }
         let starts = self.copies.starts_loop(length).into_iter().enumerate();

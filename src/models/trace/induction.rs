@@ -115,7 +115,7 @@ impl TransitionSystem {
 
     /// If verification is on, fails unless `run` is one of this system and ends in a `broken` state.
     fn confirm(&self, run: &[Instance], broken: &Formula, solver: &Solver) -> Result<()> {
-        if !solver.verify {
+        if !solver.verifies() {
             return Ok(());
         }
         let confirm = |states: &[Instance], formula: &Formula| {
@@ -131,8 +131,8 @@ impl TransitionSystem {
 /// Fails if `formula` reads the past, or more than `lookahead` states ahead.
 fn expect_local(formula: &Formula, lookahead: usize, unrolling: &Unrolling) -> Result<()> {
     let is_distant = |op: &Op| matches!(op, Op::Temporal(op) if !matches!(op, Temporal::Prime | Temporal::After));
-    if unrolling.lookahead(formula) > lookahead || formula.0.subterms().iter().any(|term| is_distant(term.op())) {
-        let within = formula.0.excerpt();
+    if unrolling.lookahead(formula) > lookahead || formula.term().subterms().iter().any(|term| is_distant(term.op())) {
+        let within = formula.term().excerpt();
         return Err(if lookahead == 0 { Misuse::NotOneState { within } } else { Misuse::NotOneStep { within } }.into());
     }
     Ok(())

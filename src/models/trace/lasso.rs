@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::control::error::{Misuse, Result};
+use crate::control::error::{Error, Misuse, Result};
 use crate::logic::bounds::{Instance, TupleSet};
 use crate::logic::syntax::{Relation, Variable};
 
@@ -28,10 +28,12 @@ impl Trace {
             return Err(Misuse::LoopState { states: states.len(), loop_state }.into());
         };
         for (index, state) in states.iter().enumerate() {
-            model.universe().expect_same(state.universe(), || format!("state {index}"))?;
+            if state.universe() != model.universe() {
+                return Err(Error::ForeignUniverse { what: format!("state {index}") });
+            }
             let alike = state.relations().len() == model.relations().len()
                 && state.relations().all(|(relation, _)| model.tuples(relation).is_ok())
-                && state.integers == model.integers;
+                && state.integers().eq(model.integers());
             if !alike {
                 return Err(Misuse::UnlikeStates { first: index, second: loop_state }.into());
             }

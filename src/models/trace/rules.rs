@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::unroll::Unrolling;
 use crate::control::error::Result;
-use crate::control::hash::{HashMap, HashSet};
+use crate::control::hash::HashSet;
 use crate::engine::Solver;
 use crate::logic::bounds::Bounds;
 use crate::logic::syntax::{Formula, Op, Temporal, Term, Variable};
@@ -21,7 +21,7 @@ impl Rule {
     /// Rules whose conjunction is `formula`. Each keeps the outermost label around it.
     pub(super) fn split(formula: &Formula) -> Vec<Self> {
         let (mut rules, mut seen) = (Vec::new(), HashSet::default());
-        let mut pending = vec![(&formula.0, true, false, None)];
+        let mut pending = vec![(formula.term(), true, false, None)];
         while let Some((term, holds, always, label)) = pending.pop() {
             let operands = term.operands();
             match (term.op(), holds) {
@@ -38,7 +38,7 @@ impl Rule {
                     pending.push((&operands[0], holds, true, label));
                 }
                 _ => {
-                    let body = if holds { Formula(term.clone()) } else { !Formula(term.clone()) };
+                    let body = if holds { Formula::from(term) } else { !Formula::from(term) };
                     rules.push(Self { body: label.map_or(body.clone(), |label| body.labelled(label)), always });
                 }
             }
@@ -74,28 +74,19 @@ impl Rule {
 
 /// Finds the mistakes in `formula`, even in parts that a short trace never reads.
 pub(super) fn check(formula: &Formula, bounds: &Bounds, solver: &Solver) -> Result<()> {
-    formula.0.validate()?;
-    let mut timeless: HashMap<&Term, Term> = HashMap::default();
-    for term in formula.0.subterms() {
-        let operands = term.operands().iter().map(|operand| timeless.get(operand).unwrap_or(operand).clone());
-        // Each temporal operator keeps the polarity of its operands, as these stand-ins do.
-        let plain = match term.op() {
-            Op::Temporal(Temporal::Prime) => Term::new(Op::Union, operands),
-            Op::Temporal(_) => Term::new(Op::And, operands),
-            op if term.operands().iter().any(|operand| timeless.contains_key(operand)) => {
-                Term::new(op.clone(), operands)
-            }
-            _ => continue,
-        };
-        timeless.insert(term, plain);
-    }
-    solver.search(bounds).add(Formula(timeless.get(&formula.0).unwrap_or(&formula.0).clone()))
+    // Each temporal operator keeps the polarity of its operands, as these stand-ins do.
+    let timeless = formula.term().rewrite(|term| match term.op() {
+        Op::Temporal(Temporal::Prime) => Some(Term::new(Op::Union, term.operands())),
+        Op::Temporal(_) => Some(Term::new(Op::And, term.operands())),
+        _ => None,
+    });
+    solver.search(bounds).add(timeless)
 }
 
 /// The variables declared under a temporal operator, whose witnesses differ from state to state.
 pub(super) fn transient_variables(formula: &Formula) -> HashSet<Variable> {
     let (mut under_operator, mut variables) = (HashSet::default(), HashSet::default());
-    for term in formula.0.subterms().into_iter().rev() {
+    for term in formula.term().subterms().into_iter().rev() {
         if matches!(term.op(), Op::Temporal(_)) || under_operator.contains(term) {
             under_operator.extend(term.operands());
             if let Op::Bind(_) = term.op() {

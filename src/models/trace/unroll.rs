@@ -48,7 +48,7 @@ impl<'a> Unrolling<'a> {
             reservation: solver.reserve(UNROLLED),
         };
         let mut pulse = Pulse::new(solver.interrupt());
-        for term in root.0.subterms() {
+        for term in root.term().subterms() {
             let Some((last_lap, lookahead)) = unrolling.extent(term) else { continue };
             let terms = (last_lap + 1).saturating_mul(length + 1).saturating_mul(term.operands().len() + 1);
             unrolling.reservation.grow_by_terms(terms)?;
@@ -68,24 +68,24 @@ impl<'a> Unrolling<'a> {
 
     /// `formula` in a state of lap 0.
     pub(super) fn in_state(&self, formula: &Formula, state: usize) -> Formula {
-        Formula(self.at(&formula.0, 0, state))
+        self.at(formula.term(), 0, state).into()
     }
 
     /// That `formula` holds all round the loop, in each lap after the first.
     pub(super) fn in_later_laps(&self, formula: &Formula) -> Formula {
-        let laps = self.timelines.get(&formula.0).into_iter().flat_map(|timeline| &timeline.laps[1..]);
+        let laps = self.timelines.get(formula.term()).into_iter().flat_map(|timeline| &timeline.laps[1..]);
         let values = laps.flat_map(|lap| self.in_loop.iter().zip(lap));
-        Formula::all(values.map(|(in_loop, value)| in_loop.implies(Formula(value.clone()))))
+        Formula::all(values.map(|(in_loop, value)| in_loop.implies(value)))
     }
 
     /// Whether `formula` has one value at all times, as it reads the configuration alone.
     pub(super) fn is_rigid(&self, formula: &Formula) -> bool {
-        !self.timelines.contains_key(&formula.0)
+        !self.timelines.contains_key(formula.term())
     }
 
     /// How many states ahead `formula` reads.
     pub(super) fn lookahead(&self, formula: &Formula) -> usize {
-        self.timelines.get(&formula.0).map_or(0, |timeline| timeline.lookahead)
+        self.timelines.get(formula.term()).map_or(0, |timeline| timeline.lookahead)
     }
 
     fn at(&self, term: &Term, lap: usize, state: usize) -> Term {
@@ -118,24 +118,24 @@ impl<'a> Unrolling<'a> {
             return match self.copies.of(term) {
                 Some(copies) => pointwise(&|_, state| copies[state].term().clone()),
                 None => pointwise(&|lap, state| {
-                    Term::new(term.op().clone(), operands.iter().map(|operand| self.at(operand, lap, state)))
+                    term.with_operands(operands.iter().map(|operand| self.at(operand, lap, state)))
                 }),
             };
         };
         let dual =
             matches!(operator, Temporal::Always | Temporal::Releases | Temporal::Historically | Temporal::Triggered);
         let signed = |formula: Formula| if dual { !formula } else { formula };
-        let left = |lap, state| signed(Formula(self.at(&operands[0], lap, state)));
-        let right = |lap, state| signed(Formula(self.at(&operands[1], lap, state)));
+        let left = |lap, state| signed(self.at(&operands[0], lap, state).into());
+        let right = |lap, state| signed(self.at(&operands[1], lap, state).into());
         let laps = match operator {
             Temporal::Prime | Temporal::After => return pointwise(&|lap, state| self.next(&operands[0], lap, state)),
-            Temporal::Before => return pointwise(&|lap, state| self.previous(left, lap, state).0),
+            Temporal::Before => return pointwise(&|lap, state| self.previous(left, lap, state).into()),
             Temporal::Eventually | Temporal::Always => self.eventually(left, last_lap),
             Temporal::Until | Temporal::Releases => self.until(left, right, last_lap),
             Temporal::Once | Temporal::Historically => self.once(left, last_lap),
             Temporal::Since | Temporal::Triggered => self.since(left, right, last_lap),
         };
-        laps.into_iter().map(|lap| lap.into_iter().map(|value| signed(value).0).collect()).collect()
+        laps.into_iter().map(|lap| lap.into_iter().map(|value| signed(value).into()).collect()).collect()
     }
 
     /// The formula or expression that `value` gives for the state at which the loop starts.
@@ -143,9 +143,9 @@ impl<'a> Unrolling<'a> {
         let cases = self.starts_loop.iter().enumerate().map(|(state, starts)| (starts, value(state)));
         match value(0).sort() {
             Sort::Relation { arity } => {
-                Expr::union_of(arity, cases.map(|(starts, value)| starts.then_expr(Expr(value), Expr::none(arity)))).0
+                Expr::union_of(arity, cases.map(|(starts, value)| starts.then_expr(value, Expr::none(arity)))).into()
             }
-            _ => Formula::any(cases.map(|(starts, value)| starts & Formula(value))).0,
+            Sort::Formula | Sort::Integer => Formula::any(cases.map(|(starts, value)| starts & value)).into(),
         }
     }
 
@@ -199,7 +199,7 @@ impl<'a> Unrolling<'a> {
         let mut laps = vec![run(last_lap, false.into())];
         for lap in (0..=last_lap).rev() {
             let following = &laps[laps.len() - 1];
-            laps.push(run(lap, Formula(self.at_loop(|start| following[start].0.clone()))));
+            laps.push(run(lap, self.at_loop(|start| following[start].term().clone()).into()));
         }
         laps.drain(1..).rev().collect()
     }
