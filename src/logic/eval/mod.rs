@@ -6,6 +6,7 @@ mod envelope;
 mod graph;
 mod integer;
 mod join;
+mod meaning;
 mod memo;
 mod plan;
 mod relation;

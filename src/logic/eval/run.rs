@@ -18,7 +18,7 @@ use crate::control::hash::HashMap;
 use crate::control::limits::MAX_SET_ENTRIES;
 use crate::control::stack::descend;
 use crate::logic::bounds::{AtomId, Instance, Rows, TupleSet};
-use crate::logic::syntax::{Op, Sort, Term};
+use crate::logic::syntax::{Op, Term};
 
 /// Errors are shared, because they are kept as values are.
 pub(super) type Computed<T> = Result<T, Rc<Error>>;
@@ -60,21 +60,21 @@ impl<'a> Run<'a> {
     pub(super) fn truth(&mut self, id: NodeId) -> Computed<bool> {
         match self.value(id)? {
             Value::Truth(truth) => Ok(truth),
-            _ => unreachable!("the typed API puts a formula here"),
+            _ => unreachable!("the operator's rule puts a formula here"),
         }
     }
 
     pub(super) fn set(&mut self, id: NodeId) -> Computed<Set> {
         match self.value(id)? {
             Value::Set(set) => Ok(set),
-            _ => unreachable!("the typed API puts an expression here"),
+            _ => unreachable!("the operator's rule puts an expression here"),
         }
     }
 
     pub(super) fn integer(&mut self, id: NodeId) -> Computed<BigInt> {
         match self.value(id)? {
             Value::Integer(integer) => Ok(integer),
-            _ => unreachable!("the typed API puts an integer here"),
+            _ => unreachable!("the operator's rule puts an integer here"),
         }
     }
 
@@ -116,39 +116,13 @@ impl<'a> Run<'a> {
         })
     }
 
-    /// The functions called here stay out of line, so that a level of recursion pays for one frame.
     fn compute(&mut self, id: NodeId) -> Computed<Value> {
-        let node = &self.plan[id];
-        descend(node.term.height(), || match (node.term.op(), node.term.sort()) {
-            (Op::Bind(binder), _) => self.binder(*binder, id),
-            (Op::IfElse, _) => {
-                let branch = if self.truth(node.operands[0])? { 1 } else { 2 };
-                self.value(node.operands[branch])
-            }
-            (_, Sort::Formula) => self.formula(id).map(Value::Truth),
-            (_, Sort::Integer) => self.arithmetic(id).map(Value::Integer),
-            (_, Sort::Relation { .. }) => self.expression(id).map(Value::Set),
-        })
-    }
-
-    #[inline(never)]
-    fn formula(&mut self, id: NodeId) -> Computed<bool> {
-        let node = &self.plan[id];
-        let operands = &node.operands[..];
-        match node.term.op() {
-            Op::And => self.any_is(operands.iter().map(|&operand| (operand, false))).map(|refuted| !refuted),
-            Op::Or => self.any_is(operands.iter().map(|&operand| (operand, true))),
-            Op::Implies => self.any_is([(operands[0], false), (operands[1], true)]),
-            Op::Not => Ok(!self.truth(operands[0])?),
-            Op::Iff => Ok(self.truth(operands[0])? == self.truth(operands[1])?),
-            Op::Label(_) => self.truth(operands[0]),
-            Op::IntEqual | Op::Less | Op::LessOrEqual => self.comparison(id),
-            _ => self.predicate(id),
-        }
+        descend(self.plan[id].term.height(), || self.meaning(id))
     }
 
     /// Whether some formula has the truth value that it is paired with.
-    fn any_is(&mut self, cases: impl IntoIterator<Item = (NodeId, bool)>) -> Computed<bool> {
+    #[inline(never)]
+    pub(super) fn any_is(&mut self, cases: impl IntoIterator<Item = (NodeId, bool)>) -> Computed<bool> {
         let mut failure = None;
         for (formula, sought) in cases {
             match self.truth(formula) {
