@@ -2,9 +2,10 @@
 
 use std::cell::Cell;
 
-use relfind::action::{Program, Run, Triple, Verdict};
+use relfind::action::{Action, Program, Run, Triple, Verdict};
+use relfind::{Evaluator, Instance};
 
-use crate::common::{Random, for_seeds};
+use crate::common::{Generator, Random, brute_force, for_seeds, note};
 use crate::interpreter::{Code, Interpreter, Points};
 use crate::machine::{CONDITIONS, Machine, State, bits, holds, moves};
 
@@ -79,7 +80,7 @@ fn verdicts_and_runs_are_the_interpreters() {
         let random = &mut Random::new(seed);
         let (machine, case, iterations) = (Machine::new(random.chance(50)), Case::random(random), random.below(4));
         let (is_broken, is_cut) = case.explore(&machine, iterations);
-        let kind = match case.triple(&machine).check(&machine.bounds, iterations).unwrap() {
+        let kind = match case.triple(&machine).check_with(&random.solver(), &machine.bounds, iterations).unwrap() {
             Verdict::Holds(proof) => {
                 assert!(!is_broken && !is_cut && proof.cut().is_none(), "{case:?}");
                 0
@@ -107,17 +108,56 @@ fn a_checked_triple_hides_no_failure_of_its_program() {
     for_seeds(400, |seed| {
         let random = &mut Random::new(seed);
         let (machine, inner) = (Machine::new(false), Case::random(random));
-        let verdict = inner.triple(&machine).check(&machine.bounds, 2).unwrap();
+        let solver = random.solver();
+        let verdict = inner.triple(&machine).check_with(&solver, &machine.bounds, 2).unwrap();
         let Some(proof) = verdict.proof() else { return };
         let (before, pre) = (Code::random(random, 1), random.pick(&[inner.pre, inner.pre, 5]));
         let program: Program = before.program(&machine).then(proof.as_action("inner"));
         let outer = Case { pre, code: Code::Sequence(vec![before, inner.code]), ..inner };
         let triple = Triple::new(machine.condition(pre), program, machine.condition(outer.post));
         let (is_broken, _) = Case { has_effect: false, ..outer }.explore(&machine, 2);
-        let verdict = triple.check(&machine.bounds, 2).unwrap();
+        let verdict = triple.check_with(&solver, &machine.bounds, 2).unwrap();
         assert!(verdict.proof().is_none() || !is_broken);
         assert!(!matches!(verdict, Verdict::Holds(_)) || proof.cut().is_none());
         confirmed.set(confirmed.get() + usize::from(verdict.proof().is_some()));
     });
     assert!(confirmed.get() > 50, "{confirmed:?}");
+}
+
+/// The first state is often symmetric and ordered, and what follows may reorder it or name its atoms.
+#[test]
+fn assignments_to_random_relations_agree_with_the_evaluator() {
+    let seen = Cell::new([0; 2]);
+    for_seeds(400, |seed| {
+        let mut generator = Generator::with_most_free(seed, 9);
+        let (bounds, pre) = (generator.bounds().clone(), generator.narrowing_fact());
+        let Some((changed, _)) = generator.free_tuple() else { return };
+        let value = match generator.expr(changed.arity()) {
+            _ if changed.arity() == 2 && generator.random.chance(25) => changed.transpose(),
+            other if generator.random.chance(50) => &changed - other,
+            other => other,
+        };
+        let post =
+            if generator.random.chance(40) { generator.naming_formula() } else { generator.first_order_formula() };
+        let times = generator.random.between(1, 2);
+        note(format_args!("from {pre}\n{times} times {changed} := {value}\nto {post}"));
+        let breaks = |first: &Instance| {
+            let last = (0..times).try_fold(first.clone(), |mut state, _| {
+                let next = Evaluator::new(&state).tuples(&value).unwrap();
+                bounds.admit(state.set(&changed, next).unwrap()).then_some(state)
+            });
+            last.is_some_and(|last| !last.satisfies(&post).unwrap())
+        };
+        let action = Program::from(Action::new("assign").assign(&changed, &value));
+        let program = if times == 1 { action } else { action.clone().then(action) };
+        let verdict = Triple::new(&pre, program, &post).check_with(&generator.random.solver(), &bounds, 0).unwrap();
+        let starts = brute_force(&pre, &bounds);
+        match verdict.counterexample() {
+            Some(run) => assert!(starts.contains(run.first()) && breaks(run.first()), "{run}"),
+            None => assert!(matches!(verdict, Verdict::Holds(_)) && !starts.iter().any(breaks)),
+        }
+        let kind = usize::from(verdict.counterexample().is_some());
+        seen.set(std::array::from_fn(|other| seen.get()[other] + usize::from(other == kind)));
+    });
+    assert!(seen.get().iter().all(|&cases| cases > 40), "{seen:?}");
 }

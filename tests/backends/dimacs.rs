@@ -61,10 +61,10 @@ fn small() -> relfind::Result<Problem> {
 #[test]
 fn without_the_predicate_the_projected_models_are_the_instances() {
     let fates = RefCell::new(Vec::new());
-    for_seeds(60, |seed| {
-        let mut generator = Generator::new(seed);
+    for_seeds(200, |seed| {
+        let mut generator = Generator::with_most_free(seed, 9);
         let problem = generator.problem();
-        let export = export(&problem, Symmetry::Kept);
+        let export = generator.random.solver().dimacs(&problem.formula, &problem.bounds, Symmetry::Kept).unwrap();
         let (found, expected) = (projected_models(&export), brute_force(&problem.formula, &problem.bounds));
         assert_eq!(found.len(), expected.len(), "{problem}");
         assert!(is_subset(&found, &expected), "{problem}");
@@ -92,9 +92,10 @@ fn without_the_predicate_the_projected_models_are_the_instances() {
 
 #[test]
 fn the_predicate_keeps_the_verdict() {
-    for_seeds(60, |seed| {
-        let problem = Problem::from_seed(seed);
-        let found = projected_models(&export(&problem, Symmetry::Broken));
+    for_seeds(300, |seed| {
+        let mut generator = Generator::with_most_free(seed, 9);
+        let (problem, solver) = (generator.problem(), generator.random.solver());
+        let found = projected_models(&solver.dimacs(&problem.formula, &problem.bounds, Symmetry::Broken).unwrap());
         let expected = brute_force(&problem.formula, &problem.bounds);
         assert_eq!(found.is_empty(), expected.is_empty(), "{problem}");
         assert!(is_subset(&found, &expected), "{problem}");

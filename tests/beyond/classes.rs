@@ -6,9 +6,8 @@ use std::time::Duration;
 use relfind::{BigUint, Bounds, Error, Expr, Formula, Isomorphism, Relation, Result, Solver, Stop, Universe};
 
 use crate::common::structures::{self, BINARY_RELATIONS, PARTIAL_ORDERS, SIMPLE_GRAPHS};
-use crate::common::{Problem, Random, brute_force, for_seeds, has_symmetry};
+use crate::common::{Generator, Problem, Random, brute_force, for_seeds, has_symmetry};
 use crate::permutations::Symmetric;
-use crate::small_generator;
 
 #[test]
 fn classes_agree_with_trying_every_permutation() {
@@ -18,8 +17,8 @@ fn classes_agree_with_trying_every_permutation() {
         let symmetric = Symmetric::random(random);
         let Problem { formula, bounds } = &symmetric.problem;
         let (all, percent) = (brute_force(formula, bounds), random.pick(&[50, 100]));
-        let (chosen, solver) = (random.some_of(percent, bounds.relations()), Solver::new());
-        let solver = solver.symmetry_breaking(random.chance(85));
+        let (chosen, solver) = (random.some_of(percent, bounds.relations()), random.solver());
+        let solver = solver.symmetry_breaking(!random.chance(15));
         let found: Vec<_> = solver.classes_of(chosen.clone(), formula, bounds).unwrap().map(Result::unwrap).collect();
         assert!(found.iter().all(|instance| all.contains(instance)), "{}", symmetric.problem);
         symmetric.expect_one_of_each(&found, &all, &chosen);
@@ -37,12 +36,13 @@ fn classes_agree_with_trying_every_permutation() {
 #[test]
 fn the_predicate_and_burnside_lose_no_class_of_a_random_problem() {
     for_seeds(300, |seed| {
-        let problem = small_generator(seed, 9).problem();
+        let mut generator = Generator::with_most_free(seed, 9);
+        let (problem, solver) = (generator.problem(), generator.random.solver());
         let Problem { formula, bounds } = &problem;
         let all = brute_force(formula, bounds).into_iter().map(Ok);
         let expected = Isomorphism::new(formula, bounds).unwrap().distinct(all).count();
-        assert_eq!(Solver::new().classes(formula, bounds).unwrap().map(Result::unwrap).count(), expected, "{problem}");
-        assert_eq!(Solver::new().count_classes(formula, bounds), Ok(expected.into()), "{problem}");
+        assert_eq!(solver.classes(formula, bounds).unwrap().map(Result::unwrap).count(), expected, "{problem}");
+        assert_eq!(solver.count_classes(formula, bounds), Ok(expected.into()), "{problem}");
     });
 }
 

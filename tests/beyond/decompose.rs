@@ -8,9 +8,9 @@ use relfind::{
 };
 
 use crate::common::structures::{SIMPLE_GRAPHS, is_connected};
-use crate::common::{Problem, Random, all_instances, brute_force, for_seeds};
+use crate::common::{Generator, Problem, Random, all_instances, brute_force, for_seeds};
 use crate::permutations::Symmetric;
-use crate::{set_of, small_generator};
+use crate::set_of;
 
 #[test]
 fn the_parts_hold_each_class_of_configurations_once() {
@@ -20,7 +20,7 @@ fn the_parts_hold_each_class_of_configurations_once() {
         let Problem { formula, bounds } = &symmetric.problem;
         let (chosen, every) = (random.some_of(50, bounds.relations()), Vec::from_iter(bounds.relations()));
         let decomposition = Decomposition::new(chosen.clone(), formula, bounds).unwrap();
-        let parts = Solver::new().split(&decomposition).unwrap().map(Result::unwrap);
+        let parts = random.solver().split(&decomposition).unwrap().map(Result::unwrap);
         let parts = Vec::from_iter(parts.map(|part| brute_force(&part.formula, &part.bounds)));
         let (all, firsts) = (brute_force(formula, bounds), parts.iter().filter_map(|part| part.first().cloned()));
         symmetric.expect_one_of_each(&Vec::from_iter(firsts), &all, &chosen);
@@ -34,7 +34,7 @@ fn the_parts_hold_each_class_of_configurations_once() {
 #[test]
 fn symbolic_bounds_and_every_way_to_solve_agree_with_brute_force() {
     for_seeds(200, |seed| {
-        let mut generator = small_generator(seed, 5);
+        let mut generator = Generator::with_most_free(seed, 6);
         let Problem { formula, bounds } = generator.problem();
         let (derived, copy) = (Relation::unary("derived"), Relation::unary("copy"));
         let few = Expr::atoms(bounds.universe().atoms().take(3).cloned());
@@ -52,17 +52,18 @@ fn symbolic_bounds_and_every_way_to_solve_agree_with_brute_force() {
             let holds = lower.is_in(&derived) & derived.is_in(&upper) & &formula;
             instance.set(&copy, value).unwrap().satisfies(&holds).unwrap()
         });
+        let solver = generator.random.solver();
         let (within, plain) = symbolic.resolve().unwrap();
         let (problem, expected) = (Problem { formula: &formula & within, bounds: plain }, HashSet::from_iter(expected));
-        assert_eq!(set_of(Solver::new().instances(&problem.formula, &problem.bounds).unwrap()), expected, "{problem}");
+        assert_eq!(set_of(solver.instances(&problem.formula, &problem.bounds).unwrap()), expected, "{problem}");
 
         let chosen = generator.random.some_of(40, problem.bounds.relations());
         let decomposition = Decomposition::new(chosen, &formula, &symbolic).unwrap();
         for threads in [1, 3] {
-            let found = Solver::new().threads(threads).solve_decomposed(&decomposition).unwrap().decided().unwrap();
+            let found = solver.clone().threads(threads).solve_decomposed(&decomposition).unwrap().decided().unwrap();
             assert!(found.map_or(expected.is_empty(), |instance| expected.contains(&instance)), "{problem}");
         }
-        let texts = Solver::new().split(&decomposition).unwrap().map(|part| kodkodi::write(&part.unwrap()).unwrap());
+        let texts = solver.split(&decomposition).unwrap().map(|part| kodkodi::write(&part.unwrap()).unwrap());
         let mut parts = texts.map(|text| kodkodi::read(&text).next().unwrap().unwrap());
         let some_is_sat = parts.any(|part| relfind::solve(&part.formula, &part.bounds).unwrap().is_sat());
         assert_eq!(some_is_sat, !expected.is_empty(), "{problem}");

@@ -9,20 +9,20 @@ use relfind::{
     Bounds, Cancel, Error, Expr, Formula, Outcome, Relation, Result, Search, Solver, Stop, Universe, Variable, Verdict,
 };
 
-use crate::common::{Problem, brute_force, for_seeds, has_symmetry, on_small_stack};
+use crate::common::{Generator, Problem, brute_force, for_seeds, has_symmetry, on_small_stack};
 use crate::quantified::Quantified;
-use crate::{set_of, small_generator};
+use crate::set_of;
 
 #[test]
 fn solving_enumerating_and_counting_agree_with_brute_force() {
     let (symmetric, contingent, refined) = (Cell::new(0), Cell::new(0), Cell::new(0));
     for_seeds(400, |seed| {
-        let mut generator = small_generator(seed, 7);
+        let mut generator = Generator::with_most_free(seed, 7);
         let mut formula = Quantified::formula(&mut generator);
-        if generator.random.chance(30) {
-            formula = formula & generator.fact();
+        if generator.random.chance(50) {
+            formula = formula & if generator.random.chance(70) { generator.narrowing_fact() } else { generator.fact() };
         }
-        let (bounds, solver) = (generator.bounds().clone(), Solver::new().verify(false));
+        let (bounds, solver) = (generator.bounds().clone(), generator.random.solver());
         let problem = Problem { formula: formula.clone(), bounds: bounds.clone() };
         let expected = HashSet::from_iter(brute_force(&formula, &bounds));
         let (outcome, statistics) = solver.solve_with_statistics(&formula, &bounds).unwrap();
@@ -50,12 +50,16 @@ fn solving_enumerating_and_counting_agree_with_brute_force() {
 #[test]
 fn an_incremental_search_agrees_with_brute_force() {
     for_seeds(150, |seed| {
-        let mut generator = small_generator(seed, 6);
+        let mut generator = Generator::with_most_free(seed, 6);
         let bounds = generator.bounds().clone();
-        let (mut search, mut levels) = (Solver::new().verify(false).search(&bounds), vec![Formula::from(true)]);
+        let (mut search, mut levels) = (generator.random.solver().search(&bounds), vec![Formula::from(true)]);
+        if generator.random.chance(40) {
+            levels[0] = generator.narrowing_fact();
+            search.add(&levels[0]).unwrap();
+        }
         for _ in 0..7 {
             let formula =
-                if generator.random.chance(75) { Quantified::formula(&mut generator) } else { generator.formula() };
+                if generator.random.chance(60) { Quantified::formula(&mut generator) } else { generator.constraint() };
             let (held, mut asked) = (Formula::all(&levels), Formula::from(true));
             let found = match generator.random.below(6) {
                 0 if levels.len() > 1 => {

@@ -12,16 +12,7 @@ mod quantified;
 
 use std::collections::HashSet;
 
-use common::Generator;
-use relfind::{Bounds, Instance, Result};
-
-/// A generator whose bounds leave at most this many tuples free.
-fn small_generator(seed: u64, most_free: usize) -> Generator {
-    let free = |bounds: &Bounds| -> usize {
-        bounds.relations().map(|r| bounds.upper(r).unwrap().len() - bounds.lower(r).unwrap().len()).sum()
-    };
-    (0..).map(|step| Generator::new(seed.wrapping_add(step))).find(|found| free(found.bounds()) <= most_free).unwrap()
-}
+use relfind::{Instance, Result};
 
 /// Fails on an error or a repeat.
 fn set_of(instances: impl IntoIterator<Item = Result<Instance>>) -> HashSet<Instance> {

@@ -61,7 +61,7 @@ impl Symmetric {
         (0..2).for_each(|atom: usize| drop(bounds.tie_integer(atom + 1, atom)));
 
         let (literal, part, mut named) = (closed(random, 1, size), Variable::unary("part"), Vec::new());
-        let formula = Formula::all((0..random.below(3)).map(|_| match random.below(9) {
+        let formula = Formula::all((0..random.below(3)).map(|_| match random.below(11) {
             0 => edges.acyclic(),
             1 => structures::is_simple_graph(&edges),
             2 => marked.join(&fixed).is_in(&marked),
@@ -69,7 +69,9 @@ impl Symmetric {
             4 => edges.intersection(Expr::iden()).lone(),
             5 => edges.intersection(&fixed).some(),
             6 => Formula::forall([part.some_of(&marked)], !part.join(&edges + &fixed).equals(&part)),
-            7 => {
+            7 => edges.total_order(&marked),
+            8 => marked.exists(|atom| atom.join(&edges).some()),
+            9 => {
                 named.push(literal.clone());
                 Expr::atoms(literal.keys::<usize>().copied()).intersection(&marked).lone()
             }

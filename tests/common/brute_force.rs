@@ -50,3 +50,8 @@ pub fn has_symmetry(bounds: &Bounds) -> bool {
             && all().any(|(lower, upper)| upper.difference(lower).unwrap().iter().any(|free| free.indices().any(moves)))
     })
 }
+
+/// How many tuples the bounds of these relations leave open.
+pub fn free_tuples<'a>(relations: impl IntoIterator<Item = &'a Relation>, bounds: &Bounds) -> usize {
+    relations.into_iter().map(|it| bounds.upper(it).unwrap().len() - bounds.lower(it).unwrap().len()).sum()
+}

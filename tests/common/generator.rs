@@ -3,38 +3,15 @@
 //! Invariant: every term is free of mistakes. Its variables are bound, its integers stay small,
 //! and a declaration over sets stands only where a witness can replace it.
 
-use std::fmt;
-
 use relfind::{Bounds, Decl, Expr, Formula, IntExpr, Multiplicity, Relation, Tuple, Variable};
 
+use super::problem::{Described, Problem};
 use super::vocabulary::Vocabulary;
 use super::{Parts, Random, all_instances, facts, note, rules};
 
+const MOST_FREE: usize = 12;
 /// Brute force tries the subsets of no more tuples than this, over all declarations that nest.
 const MOST_SUBSET_TUPLES: usize = 5;
-
-#[derive(Clone)]
-pub struct Problem {
-    pub formula: Formula,
-    pub bounds: Bounds,
-}
-
-impl Problem {
-    pub fn from_seed(seed: u64) -> Self {
-        Generator::new(seed).problem()
-    }
-}
-
-impl fmt::Display for Problem {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "formula: {}\nuniverse: {:?}", self.formula, self.bounds.universe())?;
-        for relation in self.bounds.relations() {
-            let (lower, upper) = (self.bounds.lower(relation).unwrap(), self.bounds.upper(relation).unwrap());
-            writeln!(f, "{relation}: from {lower} to {upper}")?;
-        }
-        write!(f, "integers: {:?}", Vec::from_iter(self.bounds.integers()))
-    }
-}
 
 /// A conjunct that needs witnesses, for variables that nothing else declares.
 #[derive(Clone)]
@@ -126,9 +103,15 @@ impl Parts for Generator {
 
 impl Generator {
     pub fn new(seed: u64) -> Self {
+        Self::with_most_free(seed, MOST_FREE)
+    }
+
+    /// Its bounds leave at most this many tuples free, which must be 6 or more.
+    pub fn with_most_free(seed: u64, most_free: usize) -> Self {
         let mut random = Random::new(seed);
         let names = [("x", 1), ("y", 1), ("z", 1), ("w", 1), ("p", 2), ("q", 2), ("v", 3)];
-        let vocabulary = random.part(Vocabulary::new).unwrap();
+        let vocabulary = random.part(|random| Vocabulary::new(random, most_free)).unwrap();
+        note(Described(&vocabulary.bounds));
         Self {
             names_atoms: random.chance(25) && !vocabulary.is_orderable,
             vocabulary,
@@ -155,9 +138,8 @@ impl Generator {
         let formula = self.preferring(60, 10, Self::conjunction, |_, formula| {
             all_instances(&bounds).iter().any(|instance| instance.satisfies(formula).unwrap())
         });
-        let problem = Problem { formula, bounds };
-        note(&problem);
-        problem
+        note(format_args!("formula: {formula}"));
+        Problem { formula, bounds }
     }
 
     fn conjunction(&mut self) -> Formula {
@@ -212,7 +194,9 @@ impl Generator {
     /// A formula to assert after others: it may narrow by symmetry, or break the symmetry that they left.
     pub fn constraint(&mut self) -> Formula {
         let kinds = [Self::formula, Self::fact, Self::narrowing_fact, Self::naming_formula];
-        self.random.pick(&kinds)(self)
+        let formula = self.random.pick(&kinds)(self);
+        note(format_args!("constraint: {formula}"));
+        formula
     }
 
     /// A tuple that the bounds leave open.

@@ -1,11 +1,9 @@
 //! Random universes, relations and bounds, laid out as models are: classes of atoms, a set for
-//! each class, and fields between the sets. At most `MOST_FREE` tuples are free.
+//! each class, and fields between the sets.
 
 use relfind::{Bounds, Instance, Relation, Result, TupleSet, Universe};
 
 use super::{Parts, Random};
-
-const MOST_FREE: usize = 12;
 
 const CLASS_SIZES: &[&[usize]] = &[
     &[1],
@@ -52,12 +50,15 @@ pub struct Vocabulary {
 }
 
 impl Vocabulary {
-    pub fn new(random: &mut Random) -> Result<Self> {
-        let is_orderable = random.chance(35);
+    pub fn new(random: &mut Random, most_free: usize) -> Result<Self> {
+        let is_orderable = random.chance(if most_free < 10 { 60 } else { 35 });
+        let all_sizes = if is_orderable { ORDERABLE_CLASS_SIZES } else { CLASS_SIZES };
+        let steps = |sizes: &[usize]| if is_orderable { sizes[0] * (sizes[0] - 1) } else { 0 };
+        let sizes = *random.try_pick(all_sizes.iter().filter(|sizes| steps(sizes) <= most_free)).unwrap();
         let classes = Vec::from_iter(
             ["A", "B", "C"]
                 .into_iter()
-                .zip(random.pick(if is_orderable { ORDERABLE_CLASS_SIZES } else { CLASS_SIZES }))
+                .zip(sizes)
                 .map(|(name, &size)| (name, Vec::from_iter((0..size).map(|index| format!("{name}{index}"))))),
         );
         let mut atoms = Vec::from_iter(classes.iter().flat_map(|(_, atoms)| atoms.clone()));
@@ -72,11 +73,10 @@ impl Vocabulary {
             fields: Vec::new(),
             is_orderable,
             is_regular: !random.chance(35) || is_orderable,
-            free_left: random.pick(&[8, 10, MOST_FREE, MOST_FREE]),
+            free_left: random.pick(&[8, 10, 12, 12]).min(most_free),
         };
         // Room for the graph comes first.
-        let steps = if is_orderable { classes[0].1.len() * (classes[0].1.len() - 1) } else { 0 };
-        this.free_left = this.free_left.saturating_sub(steps);
+        this.free_left = this.free_left.saturating_sub(steps(sizes));
         for (name, atoms) in &classes {
             let (set, atoms) = (Relation::unary(*name), universe.set(atoms.clone())?);
             if random.chance(if atoms.len() > 4 { 80 } else { 35 }) && atoms.len() <= this.free_left {
@@ -86,7 +86,7 @@ impl Vocabulary {
             }
             this.sets.push(set);
         }
-        this.free_left += steps;
+        this.free_left += steps(sizes);
         if is_orderable {
             random.part(|random| this.add_graph(random))?;
         }

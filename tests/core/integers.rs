@@ -8,10 +8,10 @@ use relfind::{BigInt, Bounds, Evaluator, Formula, Instance, IntExpr, Relation, S
 use crate::instance_of;
 
 /// A name, the operator, and its value in Rust, which is `None` if that overflows.
-type Operator = (&'static str, fn(&IntExpr, &IntExpr) -> IntExpr, fn(i128, i128) -> Option<i128>);
-type Comparison = (&'static str, fn(&IntExpr, &IntExpr) -> Formula, fn(&i128, &i128) -> bool);
+pub type Operator = (&'static str, fn(&IntExpr, &IntExpr) -> IntExpr, fn(i128, i128) -> Option<i128>);
+pub type Comparison = (&'static str, fn(&IntExpr, &IntExpr) -> Formula, fn(&i128, &i128) -> bool);
 
-const OPERATORS: &[Operator] = &[
+pub const OPERATORS: &[Operator] = &[
     ("+", |a, b| a + b, i128::checked_add),
     ("sum_of", |a, b| IntExpr::sum_of([a, b, a]), |a, b| a.checked_add(b)?.checked_add(a)),
     ("-", |a, b| a - b, i128::checked_sub),
@@ -36,13 +36,13 @@ const OPERATORS: &[Operator] = &[
 ];
 
 /// Apart from the rest, because a wide amount gives a range past the limit.
-const SHIFTS: &[Operator] = &[
+pub const SHIFTS: &[Operator] = &[
     ("<<", |a, b| a << b, |a, b| Some(shift_left(a, b))),
     (">>", |a, b| a >> b, |a, b| Some(shift_left(a, -b))),
     ("shr_zero_fill", |a, b| a.shr_zero_fill(b, 8), |a, b| Some((shift_left((a as u8).into(), -b) as i8).into())),
 ];
 
-const COMPARISONS: &[Comparison] = &[
+pub const COMPARISONS: &[Comparison] = &[
     ("=", |a, b| a.equals(b), i128::eq),
     ("<", |a, b| a.lt(b), i128::lt),
     ("<=", |a, b| a.le(b), i128::le),

@@ -9,17 +9,8 @@ use relfind::{
     Universe, Variable, Verdict,
 };
 
-use crate::common::{Generator, Random, for_seeds};
+use crate::common::{Generator, Random, for_seeds, solver_without};
 use crate::instance_of;
-
-fn without(off: &[Technique]) -> Solver {
-    off.iter().fold(Solver::new().verify(false), |solver, &technique| solver.without(technique))
-}
-
-fn some_techniques(random: &mut Random) -> Vec<Technique> {
-    let percent = random.pick(&[0, 0, 30]);
-    random.some_of(percent, Technique::ALL.iter().copied())
-}
 
 /// The generator's relations, with this many atoms in each class. A column ranges over whole classes.
 fn enlarged(small: &Bounds, atoms_in_class: usize) -> Result<Bounds> {
@@ -116,7 +107,7 @@ fn random_terms_over_pinned_relations_have_the_evaluators_values() {
         let mut generator = Generator::new(seed);
         let bounds = enlarged(generator.bounds(), 5)?;
         let instance = sample(&bounds, &mut generator.random)?;
-        let solver = without(&some_techniques(&mut generator.random));
+        let solver = generator.random.solver();
         let mut pinned = Pinned::new(&solver, &bounds, &instance, true.into())?;
         pinned.compare_expr(generator.expr(1))?;
         pinned.compare_expr(generator.expr(2))?;
@@ -142,7 +133,7 @@ fn large_joins_closures_and_counts_have_the_evaluators_values() {
         instance.set(&function, universe.pairs((0..ATOMS).map(|atom| (atom, random.below(ATOMS))))?)?;
         instance.set(&few, universe.range(3..4)?)?;
 
-        let (all, solver) = (Expr::univ(), without(&some_techniques(&mut random)));
+        let (all, solver) = (Expr::univ(), random.solver());
         let mut pinned = Pinned::new(&solver, &bounds, &instance, function.function(&all, &all))?;
         // Joins through an index by last atom, with ranked and dense tails, and as multiplexers.
         pinned.compare_expr(all.filter(|x| dense.join(x).intersection(sparse.join(x)).is_in(&set)))?;
@@ -181,7 +172,7 @@ fn games_over_pinned_moves_have_the_evaluators_winners() {
             Formula::forall([attack.one_of(Expr::univ() - &state)], answer)
         };
         let wins = (0..9).fold(state.is_in(&goal), |wins, _| round(wins));
-        let mut pinned = Pinned::new(&without(&[]), &bounds, &sample(&bounds, &mut random)?, true.into())?;
+        let mut pinned = Pinned::new(&solver_without(&[]), &bounds, &sample(&bounds, &mut random)?, true.into())?;
         pinned.compare_formula(Formula::exists([state.one_of(Expr::univ())], wins))
     };
     for_seeds(20, |seed| property(seed).unwrap());
@@ -198,7 +189,7 @@ fn values_survive_the_eviction_of_the_cache() -> Result<()> {
     instance.set(&set, universe.range(1..3)?)?;
     let (updated, last) = (pairs.override_with(&x * &set), Expr::atoms([208_usize, 209]));
     let total = IntExpr::sum_over([x.one_of(Expr::univ())], last.sum_by(|y| y.join(&updated).count()));
-    let mut pinned = Pinned::new(&without(&[]), &bounds, &instance, true.into())?;
+    let mut pinned = Pinned::new(&solver_without(&[]), &bounds, &instance, true.into())?;
     pinned.expect_true(total.equals(2 * (209 * 210 + 2)))
 }
 
@@ -211,7 +202,7 @@ fn long_rows_of_a_closure_answer_for_their_own_start() -> Result<()> {
     bounds.exactly(&next, universe.pairs((1..ATOMS).map(|atom| (atom - 1, atom)))?)?;
     bounds.exactly(&asked, universe.range(0..3)?.product(&universe.all(1)?)?)?;
     let unreached = (&asked - next.closure()).count();
-    assert!(without(&[]).solve(unreached.equals(1 + 2 + 3), &bounds)?.is_sat());
+    assert!(solver_without(&[]).solve(unreached.equals(1 + 2 + 3), &bounds)?.is_sat());
     Ok(())
 }
 
@@ -227,7 +218,8 @@ fn verdicts_agree_with_and_without_the_techniques() {
         let formula = Formula::all(conjuncts) & generator.first_order_formula();
         let mut verdicts = Vec::new();
         for off in [vec![], Technique::ALL.to_vec(), generator.random.some_of(40, Technique::ALL.iter().copied())] {
-            let (outcome, statistics) = without(&off).conflict_budget(2000).solve_with_statistics(&formula, &bounds)?;
+            let (outcome, statistics) =
+                solver_without(&off).conflict_budget(2000).solve_with_statistics(&formula, &bounds)?;
             small_scopes.fetch_add(statistics.used(Technique::SmallScopes).into(), Ordering::Relaxed);
             let Ok(found) = outcome.decided() else { continue };
             if let Some(instance) = &found {
@@ -260,7 +252,8 @@ fn a_focus_on_the_witnesses_keeps_both_verdicts() -> Result<()> {
     let symmetric = all.forall(|a| all.forall(|b| edge(a, b).implies(edge(b, a))));
     for (claim, is_valid) in [(asymmetric, true), (symmetric, false)] {
         let formula = &order & !claim;
-        let (outcome, statistics) = without(&[Technique::SmallScopes]).solve_with_statistics(&formula, &bounds)?;
+        let (outcome, statistics) =
+            solver_without(&[Technique::SmallScopes]).solve_with_statistics(&formula, &bounds)?;
         assert!(statistics.used(Technique::Focus));
         let expected = if is_valid { None } else { Some(Ok(true)) };
         assert_eq!(instance_of(outcome).map(|instance| instance.satisfies(&formula)), expected);
@@ -296,7 +289,7 @@ fn orbits_save_calls_and_split_spaces_lose_no_instance() -> Result<()> {
     let calls_without = |off: &[Technique]| -> Result<usize> {
         let calls = Arc::new(AtomicUsize::new(0));
         let counter = calls.clone();
-        let solver = without(off).backend(move || Counted(Cadical::default(), counter.clone()));
+        let solver = solver_without(off).backend(move || Counted(Cadical::default(), counter.clone()));
         let mut found = Vec::new();
         for instance in solver.instances(&formula, &bounds)? {
             let instance = instance?;

@@ -6,6 +6,7 @@ mod common;
 mod counts;
 mod definitions;
 mod depth;
+mod encodings;
 mod evaluator;
 mod generator;
 mod instances;

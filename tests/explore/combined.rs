@@ -12,7 +12,7 @@ use crate::{Case, has};
 
 #[test]
 fn one_extreme_instance_a_class_agrees_with_brute_force() {
-    for_seeds(100, |seed| {
+    for_seeds(200, |seed| {
         let mut case = Case::new(seed);
         let isomorphism = Isomorphism::new(&case.problem.formula & &case.assumption, &case.problem.bounds).unwrap();
         let isomorphism = isomorphism.over(&case.chosen).unwrap();

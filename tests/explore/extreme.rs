@@ -42,7 +42,7 @@ fn assert_lists(case: &Case, found: &[Instance], expected: &HashSet<Instance>) {
 #[test]
 fn extreme_instances_agree_with_brute_force() {
     let symmetric_with_several = Cell::new(0);
-    for_seeds(150, |seed| {
+    for_seeds(300, |seed| {
         let mut case = Case::new(seed);
         let minimal = unbeaten(&case, &case.instances, |a, b| case.is_below(a, b));
         let maximal = unbeaten(&case, &case.instances, |a, b| case.is_below(b, a));
@@ -64,7 +64,7 @@ fn extreme_instances_agree_with_brute_force() {
 
 #[test]
 fn augmenting_agrees_with_brute_force() {
-    for_seeds(80, |seed| {
+    for_seeds(200, |seed| {
         let mut case = Case::new(seed);
         let tuples = case.tuples();
         let Some((relation, tuple)) = case.generator.random.try_pick(tuples) else { return };
@@ -79,7 +79,7 @@ fn augmenting_agrees_with_brute_force() {
 
 #[test]
 fn a_search_is_left_as_it_was() {
-    for_seeds(40, |seed| {
+    for_seeds(100, |seed| {
         let mut case = Case::new(seed);
         if case.search.is_none() {
             return;

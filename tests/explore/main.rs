@@ -11,13 +11,14 @@ mod possible;
 mod why;
 mod workloads;
 
-use common::{Generator, Problem, brute_force};
+use common::{Generator, Problem, brute_force, note};
 use relfind::{Bounds, Explorer, Formula, Instance, Relation, Search, Solver, Tuple, Universe};
 
 /// A random question, with its instances by brute force.
 struct Case {
     generator: Generator,
     problem: Problem,
+    solver: Solver,
     assumption: Formula,
     chosen: Vec<Relation>,
     /// Those of the problem and the assumption together.
@@ -28,24 +29,30 @@ struct Case {
 
 impl Case {
     fn new(seed: u64) -> Self {
-        let mut generator = Generator::new(seed);
-        let problem = generator.problem();
-        let assumption = if generator.random.chance(30) { generator.formula() } else { true.into() };
+        let mut generator = Generator::with_most_free(seed, 10);
+        let (problem, solver) = (generator.problem(), generator.random.solver());
+        let assumption = if generator.random.chance(40) { generator.constraint() } else { true.into() };
         let share = generator.random.pick(&[60, 100]);
         let chosen = generator.random.some_of(share, problem.bounds.relations().cloned());
         let search = generator.random.chance(50).then(|| {
-            let mut search = Search::new(&problem.bounds);
+            let mut search = solver.search(&problem.bounds);
             search.add(&problem.formula).unwrap();
+            // Whatever this relies on must not narrow the question that follows.
+            if generator.random.chance(70) {
+                note("in a search that has solved");
+                search.solve().unwrap().decided().unwrap();
+            }
             search
         });
+        note(format_args!("over {chosen:?}, in a search: {}", search.is_some()));
         let instances = brute_force(&(&problem.formula & &assumption), &problem.bounds);
-        Self { generator, problem, assumption, chosen, instances, search }
+        Self { generator, problem, solver, assumption, chosen, instances, search }
     }
 
     fn explore(&mut self) -> Explorer<'_> {
         let explorer = match &mut self.search {
             Some(search) => search.explore(),
-            None => Solver::new().explore(&self.problem.formula, &self.problem.bounds),
+            None => self.solver.explore(&self.problem.formula, &self.problem.bounds),
         };
         explorer.over(&self.chosen).assuming(&self.assumption)
     }

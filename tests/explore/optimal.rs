@@ -76,7 +76,7 @@ fn soft(case: &mut Case) -> Judged {
 
 #[test]
 fn optima_agree_with_brute_force() {
-    for_seeds(150, |seed| {
+    for_seeds(400, |seed| {
         let mut case = Case::new(seed);
         let kinds: [fn(&mut Case) -> Judged; 3] = [distance, integer, soft];
         let levels = case.generator.random.between(1, 3);

@@ -7,9 +7,9 @@ use crate::{Case, free_sets, has};
 
 #[test]
 fn possible_tuples_agree_with_brute_force() {
-    for_seeds(70, |seed| {
+    for_seeds(250, |seed| {
         let mut case = Case::new(seed);
-        let start = case.generator.random.try_pick(case.instances.clone()).filter(|_| seed % 4 > 0);
+        let start = case.generator.random.try_pick(case.instances.clone()).filter(|_| case.generator.random.chance(75));
         let start = start.unwrap_or_else(|| case.problem.bounds.least_instance());
         let above = Vec::from_iter(case.instances.iter().filter(|other| case.is_below(&start, other)));
         let mut expected = case.tuples();
@@ -21,7 +21,7 @@ fn possible_tuples_agree_with_brute_force() {
 
 #[test]
 fn tight_bounds_agree_with_brute_force() {
-    for_seeds(70, |seed| {
+    for_seeds(250, |seed| {
         let mut case = Case::new(seed);
         let tight = case.explore().tight_bounds().unwrap().proved().unwrap();
         assert_eq!(tight.is_none(), case.instances.is_empty());
@@ -45,9 +45,9 @@ fn tight_bounds_agree_with_brute_force() {
 
 #[test]
 fn which_formulas_can_hold_agrees_with_brute_force() {
-    for_seeds(70, |seed| {
+    for_seeds(250, |seed| {
         let mut case = Case::new(seed);
-        let formulas = Vec::from_iter((0..seed % 7).map(|_| case.generator.formula()));
+        let formulas = Vec::from_iter((0..case.generator.random.below(7)).map(|_| case.generator.constraint()));
         let outcomes = case.explore().which_can_hold(&formulas).unwrap();
         assert_eq!(outcomes.len(), formulas.len());
         for (formula, outcome) in formulas.iter().zip(outcomes) {

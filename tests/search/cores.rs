@@ -4,9 +4,11 @@ use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use relfind::{Blame, Bounds, Core, CoreOptions, Diagnosis, Error, Expr, Formula, Relation, Search, Solver, Stop};
+use relfind::{
+    Blame, Bounds, Core, CoreOptions, Diagnosis, Error, Expr, Formula, Relation, Search, Solver, Stop, Technique,
+};
 
-use crate::common::{Generator, Problem, all_instances, for_seeds};
+use crate::common::{Generator, Parts, Problem, Random, all_instances, for_seeds, solver_without};
 use crate::fixtures::{free, pigeons, plain_solver};
 
 fn minimal() -> CoreOptions {
@@ -20,9 +22,12 @@ fn core_of(formula: impl Into<Formula>, bounds: &Bounds, options: CoreOptions) -
 /// Mostly constraints that can each hold, so that conflicts take several.
 fn random_problem(generator: &mut Generator) -> Problem {
     let bounds = generator.bounds().clone();
-    let mut parts = Vec::new();
+    let (mut parts, mut kinds) = (Vec::new(), vec![Generator::formula, Generator::fact, Generator::narrowing_fact]);
+    if generator.random.chance(30) {
+        kinds.push(Generator::naming_formula);
+    }
     for index in 0..generator.random.between(3, 10) {
-        let part = if generator.random.chance(50) { generator.fact() } else { generator.formula() };
+        let Some(part) = generator.optional(|generator| generator.random.pick(&kinds)(generator)) else { continue };
         if generator.random.chance(5) || is_sat([&part], &bounds) {
             parts.push(if generator.random.chance(70) { part.labelled(format!("c{index}")) } else { part });
         }
@@ -30,12 +35,15 @@ fn random_problem(generator: &mut Generator) -> Problem {
     Problem { formula: Formula::all(parts), bounds }
 }
 
-fn random_solver(generator: &mut Generator) -> Solver {
-    if generator.random.chance(40) { plain_solver(|| None) } else { Solver::new() }
+/// Some have a back end that does not say which assumptions failed.
+pub fn random_solver(random: &mut Random) -> Solver {
+    let solver = if random.chance(30) { plain_solver(|| None) } else { Solver::new() };
+    random.techniques_off().into_iter().fold(solver.verify(false), Solver::without)
 }
 
+/// For bounds too wide for brute force.
 fn is_sat<'a>(constraints: impl IntoIterator<Item = &'a Formula>, bounds: &Bounds) -> bool {
-    Solver::new().solve(Formula::all(constraints), bounds).unwrap().decided().unwrap().is_some()
+    solver_without(Technique::ALL).solve(Formula::all(constraints), bounds).unwrap().decided().unwrap().is_some()
 }
 
 pub fn without<T>(items: &[T], index: usize) -> impl Iterator<Item = &T> + Clone {
@@ -61,9 +69,9 @@ fn keeping<'a>(bounds: &Bounds, named: impl Iterator<Item = &'a Blame> + Clone) 
 #[test]
 fn random_cores_agree_with_brute_force() {
     let several = Cell::new(0);
-    for_seeds(200, |seed| {
-        let mut generator = Generator::new(seed);
-        let (problem, solver) = (random_problem(&mut generator), random_solver(&mut generator));
+    for_seeds(1500, |seed| {
+        let mut generator = Generator::with_most_free(seed, 9);
+        let (problem, solver) = (random_problem(&mut generator), random_solver(&mut generator.random));
         let (instances, wants_minimal) = (all_instances(&problem.bounds), generator.random.chance(70));
         let can_hold = |formula: Formula| instances.iter().any(|instance| instance.satisfies(&formula).unwrap());
         match solver.diagnose(&problem.formula, &problem.bounds, CoreOptions::new().minimal(wants_minimal)).unwrap() {
@@ -94,7 +102,7 @@ fn random_cores_need_just_the_bounds_that_they_name() {
         if generator.bounds().universe().size() > 4 {
             return;
         }
-        let (problem, solver) = (random_problem(&mut generator), random_solver(&mut generator));
+        let (problem, solver) = (random_problem(&mut generator), random_solver(&mut generator.random));
         let diagnosis = solver.diagnose(&problem.formula, &problem.bounds, minimal().bounds(true)).unwrap();
         let Some(core) = diagnosis.core() else { return assert!(is_sat([&problem.formula], &problem.bounds)) };
         let named = Vec::from_iter(core.bounds().unwrap().iter().filter(|&it| *it != Blame::Universe).cloned());

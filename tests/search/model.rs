@@ -1,4 +1,4 @@
-//! Random sequences of calls on one search, each answer checked against a list of plain formulas.
+//! Random sequences of calls on one search, each answer checked against the list of all instances.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -8,15 +8,11 @@ use std::time::Duration;
 
 use relfind::{
     Bounds, Cancel, CoreOptions, Diagnosis, Error, Expr, Formula, Instance, IntExpr, Proposition, Relation, Result,
-    Search, Solver, Technique, Verdict,
+    Search, Solver, Verdict,
 };
 
-use crate::common::{Generator, brute_force, for_seeds};
-use crate::cores::without;
-use crate::fixtures::plain_solver;
-
-/// With more optional tuples than this, a fresh solve is the judge in place of brute force.
-const MOST_FOR_BRUTE_FORCE: usize = 6;
+use crate::common::{Generator, Parts, Random, all_instances, brute_force, for_seeds, note};
+use crate::cores::{random_solver, without};
 
 /// A proposition with its meaning.
 type Claim = (Proposition, Formula);
@@ -32,11 +28,19 @@ const STEPS: &[Step] = &[
     ("decide", 4, Model::decide),
     ("enumerate", 1, Model::enumerate),
     ("core", 2, Model::core),
+    ("select", 2, Model::select),
+    ("declare", 1, Model::declare),
+    ("pin", 3, Model::pin),
+    ("look back", 2, Model::look_back),
+    ("litter", 1, Model::litter),
 ];
 
-#[derive(Default)]
+/// With all that the levels below it have.
+#[derive(Clone)]
 struct Level {
     formulas: Vec<Formula>,
+    /// Over every relation and flag.
+    instances: Vec<Instance>,
     has_clauses: bool,
 }
 
@@ -48,6 +52,8 @@ struct Model {
     bounds: Bounds,
     levels: Vec<Level>,
     claims: Vec<Claim>,
+    /// These only imply their meanings.
+    selectors: Vec<Claim>,
     /// Each fresh proposition, with a relation that is empty unless it holds.
     flags: Vec<(Proposition, Relation)>,
     cancel: Cancel,
@@ -56,12 +62,18 @@ struct Model {
     events: Vec<&'static str>,
 }
 
+impl Parts for Model {
+    fn random(&mut self) -> &mut Random {
+        &mut self.generator.random
+    }
+}
+
 #[test]
-fn random_sequences_agree_with_fresh_answers() {
+fn long_sequences_agree_with_brute_force() {
     let seen = RefCell::new(BTreeMap::<_, usize>::new());
-    for_seeds(150, |seed| {
+    for_seeds(400, |seed| {
         let mut model = Model::new(seed);
-        (0..25).for_each(|_| model.step());
+        (0..25).for_each(|_| _ = model.optional(Model::step));
         model.events.iter().for_each(|&event| *seen.borrow_mut().entry(event).or_default() += 1);
     });
     let seen = seen.into_inner();
@@ -70,40 +82,60 @@ fn random_sequences_agree_with_fresh_answers() {
     }
 }
 
+/// A long sequence soon names so many atoms that no symmetry is left to lose.
+#[test]
+fn what_follows_a_solve_that_relied_on_symmetry_agrees_with_brute_force() {
+    for_seeds(2000, |seed| {
+        let mut model = Model::new(seed);
+        for _ in 0..model.random().between(1, 3) {
+            model.optional(|model| {
+                if model.random().chance(35) {
+                    model.push().unwrap();
+                }
+                let fact = model.generator.narrowing_fact();
+                model.add_formula(fact).unwrap();
+            });
+        }
+        model.solve().unwrap();
+        (0..4).for_each(|_| _ = model.optional(Model::step));
+        model.pin().unwrap();
+    });
+}
+
 impl Model {
     fn new(seed: u64) -> Self {
-        let mut generator = Generator::new(seed);
+        let mut generator = Generator::with_most_free(seed, 9);
         let (bounds, random) = (generator.bounds().clone(), &mut generator.random);
         let (cancel, fuse) = (Cancel::new(), Arc::new(AtomicUsize::new(0)));
         let (handle, left) = (cancel.clone(), fuse.clone());
-        let solver = if random.chance(20) { plain_solver(|| None) } else { Solver::new() };
-        let solver = solver.verify(false).cancel_with(&cancel).on_progress(move |_| {
+        let solver = random_solver(random).cancel_with(&cancel).on_progress(move |_| {
             if left.swap(left.load(Ordering::Relaxed).saturating_sub(1), Ordering::Relaxed) == 1 {
                 handle.cancel();
             }
         });
-        let percent = random.pick(&[0, 0, 30]);
-        let solver = random.some_of(percent, Technique::ALL.iter().copied()).into_iter().fold(solver, Solver::without);
-        let search = solver.search(&part_of(&bounds, |_| random.chance(50)));
-        let (levels, claims, flags, events) = (vec![Level::default()], Vec::new(), Vec::new(), Vec::new());
-        Self { generator, search, solver, bounds, levels, claims, flags, cancel, fuse, events }
+        let missing = random.pick(&[0, 50]);
+        let search = solver.search(&part_of(&bounds, |_| !random.chance(missing)));
+        note(format_args!("declared at first: {:?}", Vec::from_iter(search.bounds().relations())));
+        let levels = vec![Level { formulas: Vec::new(), instances: all_instances(&bounds), has_clauses: false }];
+        let (claims, selectors, flags, events) = Default::default();
+        Self { generator, search, solver, bounds, levels, claims, selectors, flags, cancel, fuse, events }
     }
 
     /// Takes a random step, perhaps under a limit, and then solves.
     fn step(&mut self) {
         let random = &mut self.generator.random;
         let &(name, _, step) = random.try_pick(STEPS.iter().flat_map(|step| vec![step; step.1])).unwrap();
-        self.events.push(name);
-        let (limit, solver) = (random.below(12), self.solver.clone());
+        let (limit, solver) = (random.below(16), self.solver.clone());
+        note(format_args!("{name}, under limit {limit}"));
         match limit {
-            0 => self.cancel.cancel(),
+            5 => self.cancel.cancel(),
             1 | 2 => self.fuse.store(random.between(1, 4), Ordering::Relaxed),
             3 => self.search.set_limits(&solver.timeout(Duration::from_micros(random.below(100) as u64))),
             4 if self.search.statistics().conflicts > 0 => self.search.set_limits(&solver.conflict_budget(0)),
             _ => {}
         }
-        match step(self) {
-            Err(Error::Stopped(_)) if limit <= 4 => self.events.push("stopped"),
+        match self.part(step) {
+            Err(Error::Stopped(_)) if (1..=5).contains(&limit) => self.events.push("stopped"),
             result => result.unwrap(),
         }
         self.fuse.store(0, Ordering::Relaxed);
@@ -111,24 +143,50 @@ impl Model {
         self.search.set_limits(&self.solver);
         // Not always, so that constraints are also left untranslated across pushes and pops.
         if self.generator.random.chance(60) {
-            let found = self.search.solve().unwrap().decided().unwrap();
-            self.expect(found, &[]);
+            self.solve().unwrap();
         }
     }
 
+    fn solve(&mut self) -> Result<()> {
+        note("solve");
+        let found = self.search.solve()?.decided()?;
+        self.expect(found, &[]);
+        Ok(())
+    }
+
     fn add(&mut self) -> Result<()> {
-        let formula = self.formula();
+        let formula = self.generator.constraint();
+        self.add_formula(formula)
+    }
+
+    fn add_formula(&mut self, formula: Formula) -> Result<()> {
         // A base without instances would make the rest of the sequence idle.
         if self.levels.len() > 1 || self.can_hold([&formula]) || self.generator.random.chance(3) {
+            note(format_args!("at level {}: {formula}", self.levels.len() - 1));
             self.declaring(|search| search.add(&formula))?;
-            self.levels.last_mut().unwrap().formulas.push(formula);
+            self.require(formula);
         }
         Ok(())
     }
 
+    fn require(&mut self, formula: Formula) -> &mut Level {
+        let level = self.levels.last_mut().unwrap();
+        level.instances.retain(|instance| instance.satisfies(&formula).unwrap());
+        level.formulas.push(formula);
+        level
+    }
+
+    fn top(&self) -> &Level {
+        self.levels.last().unwrap()
+    }
+
+    fn declare(&mut self) -> Result<()> {
+        self.search.declare(self.generator.bounds())
+    }
+
     fn push(&mut self) -> Result<()> {
         self.search.push();
-        self.levels.push(Level::default());
+        self.levels.push(self.top().clone());
         Ok(())
     }
 
@@ -139,7 +197,7 @@ impl Model {
     }
 
     fn assume(&mut self) -> Result<()> {
-        let formula = self.formula();
+        let formula = self.generator.constraint();
         let found = self.declaring(|search| search.solve_assuming(&formula))?.decided()?;
         self.expect(found, &[formula]);
         Ok(())
@@ -151,6 +209,12 @@ impl Model {
             0 if self.flags.len() < 2 => {
                 let (fresh, flag) = (self.search.fresh(), Relation::unary("flag"));
                 self.bounds.at_most(&flag, self.bounds.universe().range(0..1)?)?;
+                for level in &mut self.levels {
+                    let with = |instance: &Instance, size| {
+                        instance.clone().set(&flag, self.bounds.universe().range(0..size).unwrap()).unwrap().clone()
+                    };
+                    level.instances = level.instances.iter().flat_map(|it| [with(it, 0), with(it, 1)]).collect();
+                }
                 self.flags.push((fresh, flag.clone()));
                 (fresh, flag.some())
             }
@@ -160,7 +224,7 @@ impl Model {
                 let count = IntExpr::sum_of(meanings.iter().map(|meaning| meaning.then_int(1, 0)));
                 (self.search.tally(&parts, least + 1)?[least], count.gt(least))
             }
-            3..6 if let Some((relation, tuple)) = self.some_tuple() => {
+            3..6 if let Some((relation, tuple)) = self.generator.free_tuple() => {
                 (self.declaring(|search| search.tuple(&relation, &tuple))?, Expr::from(&tuple).is_in(relation))
             }
             _ => {
@@ -168,7 +232,69 @@ impl Model {
                 (self.declaring(|search| search.proposition(&formula))?, formula)
             }
         };
+        note(format_args!("proposition: {}", claim.1));
         self.claims.push(claim);
+        Ok(())
+    }
+
+    fn select(&mut self) -> Result<()> {
+        let formula = self.generator.constraint();
+        let selector = self.declaring(|search| search.selector(&formula))?;
+        self.selectors.push((selector, formula));
+        self.decide()
+    }
+
+    /// Asks for one instance by its tuples, which finds any labelling that the search has lost.
+    fn pin(&mut self) -> Result<()> {
+        self.declare()?;
+        let wanted = self.generator.random.try_pick(&self.levels.last().unwrap().instances).cloned();
+        let Some(wanted) = wanted else { return self.solve() };
+        let (mut assumed, mut meanings) = (Vec::new(), Vec::new());
+        let by_formula = self.generator.random.chance(50);
+        for relation in self.generator.bounds().relations() {
+            for tuple in self.bounds.upper(relation).unwrap().iter() {
+                let (is_held, meaning) =
+                    (wanted.tuples(relation)?.contains(&tuple), Expr::from(&tuple).is_in(relation));
+                meanings.push(if is_held { meaning } else { !meaning });
+                if !by_formula {
+                    let held = self.search.tuple(relation, &tuple)?;
+                    assumed.push(if is_held { held } else { !held });
+                }
+            }
+        }
+        note(format_args!("pinned, by formula {by_formula}:\n{wanted}"));
+        if by_formula {
+            let found = self.search.solve_assuming(Formula::all(&meanings))?.decided()?;
+            self.expect(found, &meanings);
+            return Ok(());
+        }
+        self.decide_under(&assumed, meanings)
+    }
+
+    /// A proposition that is made after a call has its value in that call's instance.
+    fn look_back(&mut self) -> Result<()> {
+        self.declare()?;
+        let Some(found) = self.search.solve()?.decided()? else { return Ok(()) };
+        let meaning = self.generator.naming_formula();
+        note(format_args!("proposition: {meaning}"));
+        let proposition = self.search.proposition(&meaning)?;
+        self.claims.push((proposition, meaning));
+        assert_eq!(self.search.instance().as_ref(), Some(&found));
+        self.expect(Some(found), &[]);
+        Ok(())
+    }
+
+    /// Leaves behind the many clauses of wide products, in levels that are gone.
+    fn litter(&mut self) -> Result<()> {
+        self.declare()?;
+        let count = IntExpr::sum_of(self.generator.bounds().relations().map(|relation| relation.count()));
+        for _ in 0..3 {
+            let wide = &count * self.generator.random.between(1 << 16, 1 << 17) + 1;
+            self.search.push();
+            let outcome = self.search.add(!(&wide * &wide).equals(3)).and_then(|()| self.search.solve()?.decided());
+            self.search.pop()?;
+            assert_eq!(outcome?.is_some(), self.can_hold([]));
+        }
         Ok(())
     }
 
@@ -177,16 +303,24 @@ impl Model {
         let meaning = Formula::any(meanings);
         if self.levels.len() > 1 || self.can_hold([&meaning]) {
             self.search.add_clause(&clause)?;
-            let level = self.levels.last_mut().unwrap();
-            level.formulas.push(meaning);
-            level.has_clauses = true;
+            note(format_args!("clause: {meaning}"));
+            self.require(meaning).has_clauses = true;
         }
         Ok(())
     }
 
     fn decide(&mut self) -> Result<()> {
-        let (assumed, meanings) = self.some_claims();
-        if self.search.decide(&assumed)? == Verdict::Unsat {
+        let (mut assumed, mut meanings) = self.some_claims();
+        for (selector, meaning) in self.generator.random.some_of(60, self.selectors.clone()) {
+            assumed.push(selector);
+            meanings.push(meaning);
+        }
+        note(format_args!("deciding: {}", Formula::all(&meanings)));
+        self.decide_under(&assumed, meanings)
+    }
+
+    fn decide_under(&mut self, assumed: &[Proposition], meanings: Vec<Formula>) -> Result<()> {
+        if self.search.decide(assumed)? == Verdict::Unsat {
             let failed = assumed.iter().zip(meanings).filter(|(proposition, _)| self.search.failed(**proposition));
             let failed = Vec::from_iter(failed.map(|(_, meaning)| meaning));
             self.expect(None, &failed);
@@ -198,9 +332,9 @@ impl Model {
     }
 
     fn enumerate(&mut self) -> Result<()> {
-        if self.levels.iter().any(|level| level.has_clauses) {
+        if self.top().has_clauses {
             assert!(matches!(self.search.instances(), Err(Error::Usage(_))));
-        } else if optional_tuples(self.search.bounds()) <= 8 {
+        } else {
             let found = self.search.instances()?.collect::<Result<Vec<_>>>()?;
             let expected = brute_force(&self.with([]), self.search.bounds());
             assert!(found.len() == expected.len() && expected.iter().all(|instance| found.contains(instance)));
@@ -210,7 +344,7 @@ impl Model {
     }
 
     fn core(&mut self) -> Result<()> {
-        let parts = Vec::from_iter((0..4).map(|_| self.formula()));
+        let parts = Vec::from_iter((0..4).map(|_| self.generator.constraint()));
         match self.declaring(|search| search.diagnose(Formula::all(&parts), CoreOptions::new().minimal(true)))? {
             Diagnosis::Sat(found) => self.expect(Some(found), &parts),
             Diagnosis::Stopped(stop) => return Err(stop.into()),
@@ -229,29 +363,32 @@ impl Model {
     fn expect(&mut self, found: Option<Instance>, assumed: &[Formula]) {
         self.events.push(if found.is_some() { "sat" } else { "unsat" });
         let Some(mut instance) = found else {
-            return assert!(!self.can_hold(assumed), "{}\n{:?}\n{:?}", self.with(assumed), self.bounds, self.events);
+            return assert!(!self.can_hold(assumed), "wrongly unsatisfiable: {}", self.with(assumed));
         };
         assert!(self.search.bounds().admit(&instance));
         for (fresh, flag) in &self.flags {
             let holds = self.search.holds(*fresh).unwrap();
             instance.set(flag, self.bounds.universe().range(0..usize::from(holds)).unwrap()).unwrap();
         }
-        assert_eq!(instance.satisfies(&self.with(assumed)), Ok(true), "{instance}\n{:?}", self.events);
+        assert_eq!(instance.satisfies(&self.with(assumed)), Ok(true), "{instance}");
         for (proposition, meaning) in &self.claims {
             assert_eq!(self.search.holds(*proposition), instance.satisfies(meaning), "{meaning}\n{instance}");
+        }
+        for (selector, meaning) in &self.selectors {
+            assert!(
+                !self.search.holds(*selector).unwrap() || instance.satisfies(meaning).unwrap(),
+                "{meaning}\n{instance}"
+            );
         }
     }
 
     fn can_hold<'a>(&'a self, assumed: impl IntoIterator<Item = &'a Formula>) -> bool {
-        let formula = self.with(assumed);
-        if optional_tuples(&self.bounds) <= MOST_FOR_BRUTE_FORCE {
-            return !brute_force(&formula, &self.bounds).is_empty();
-        }
-        Solver::new().symmetry_breaking(false).solve(formula, &self.bounds).unwrap().decided().unwrap().is_some()
+        let formula = Formula::all(assumed);
+        self.top().instances.iter().any(|instance| instance.satisfies(&formula).unwrap())
     }
 
     fn with<'a>(&'a self, assumed: impl IntoIterator<Item = &'a Formula>) -> Formula {
-        Formula::all(self.levels.iter().flat_map(|level| &level.formulas).chain(assumed))
+        Formula::all(self.top().formulas.iter().chain(assumed))
     }
 
     /// Declares each relation that `call` turns out to lack, and calls it again.
@@ -266,21 +403,6 @@ impl Model {
                 result => return result,
             }
         }
-    }
-
-    fn formula(&mut self) -> Formula {
-        match self.generator.random.below(10) {
-            0 if let Some((relation, tuple)) = self.some_tuple() => Expr::from(&tuple).is_in(relation),
-            0..5 => self.generator.fact(),
-            _ => self.generator.formula(),
-        }
-    }
-
-    fn some_tuple(&mut self) -> Option<(Relation, relfind::Tuple)> {
-        let bounds = self.generator.bounds().clone();
-        let tuples =
-            bounds.relations().flat_map(|it| bounds.upper(it).unwrap().iter().map(|tuple| (it.clone(), tuple)));
-        self.generator.random.try_pick(tuples)
     }
 
     fn some_claims(&mut self) -> (Vec<Proposition>, Vec<Formula>) {
@@ -300,8 +422,4 @@ fn part_of(bounds: &Bounds, mut keep: impl FnMut(&Relation) -> bool) -> Bounds {
         part.tie_integer(value.clone(), atom.clone()).unwrap();
     }
     part
-}
-
-fn optional_tuples(bounds: &Bounds) -> usize {
-    bounds.relations().map(|it| bounds.upper(it).unwrap().len() - bounds.lower(it).unwrap().len()).sum()
 }

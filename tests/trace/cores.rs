@@ -21,7 +21,8 @@ fn a_minimal_core_has_no_trace_and_needs_each_constraint() {
         let lassos = world.lassos(1, most);
         let has_trace = |claims: &[&Claim]| lassos.iter().any(|lasso| claims.iter().all(|claim| claim.on(lasso, 0)));
         let formula = Formula::all(claims.iter().map(|claim| &claim.syntax));
-        let core = solver().trace_core(&formula, &world.within(1, most), CoreOptions::new().minimal(true)).unwrap();
+        let core =
+            random.solver().trace_core(&formula, &world.within(1, most), CoreOptions::new().minimal(true)).unwrap();
         let Some(core) = core else { return assert!(has_trace(&Vec::from_iter(&claims))) };
 
         let blamed = Vec::from_iter(claims.iter().filter(|claim| core.constraints().contains(&claim.syntax)));

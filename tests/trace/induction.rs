@@ -35,7 +35,8 @@ fn verdicts_agree_with_the_reachable_states() {
         let breaks = layers.take(16).position(|layer| layer.iter().any(|&state| !holds(&invariant, &[state])));
 
         let system = TransitionSystem::new(&world.bounds, world.varying(), &initial.syntax, &step.syntax).unwrap();
-        let verdict = solver().prove_invariant(&invariant.syntax, &system.assuming(&facts.syntax), most).unwrap();
+        let verdict =
+            random.solver().prove_invariant(&invariant.syntax, &system.assuming(&facts.syntax), most).unwrap();
         kinds.borrow_mut().insert(match verdict {
             Invariance::Broken(run) => {
                 let run = Vec::from_iter(run.iter().map(|state| world.state(state)));

@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod configurations;
 mod cores;
 mod induction;
 mod logic;

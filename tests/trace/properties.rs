@@ -33,6 +33,7 @@ fn the_shortest_trace_is_that_of_trying_every_lasso() {
         let mut random = Random::new(seed);
         let (world, most) = World::random(&mut random);
         let least = if random.chance(15) { random.between(1, most) } else { 1 };
+        let solver = random.solver();
         let mut lassos = world.lassos(least, most);
         // Each conjunct rules out the shortest lasso so far, so that answers grow long and then run out.
         let mut formula = Formula::from(true);
@@ -43,7 +44,7 @@ fn the_shortest_trace_is_that_of_trying_every_lasso() {
             }
             lassos.retain(|lasso| claim.on(lasso, 0));
             formula = formula & claim.syntax;
-            let found = solver().solve_trace(&formula, &world.within(least, most)).unwrap().decided().unwrap();
+            let found = solver.solve_trace(&formula, &world.within(least, most)).unwrap().decided().unwrap();
             let length = found.as_ref().map(|trace| trace.states().len());
             assert_eq!(length, lassos.first().map(|lasso| lasso.states.len()), "{formula}");
             assert!(found.is_none_or(|trace| lassos.contains(&world.lasso(&trace))), "{formula}");
@@ -64,7 +65,7 @@ fn the_encoding_gives_each_formula_its_meaning_at_each_time_of_a_lasso() {
         let (time, length) = (random.below(2) * random.below(16), lasso.states.len() + random.below(3));
         let formula = (0..time).fold(claim.syntax.clone(), |formula, _| formula.after());
         for (asked, expected) in [(formula.clone(), claim.on(&lasso, time)), (!formula, !claim.on(&lasso, time))] {
-            let outcome = solver().solve_trace(pinned(&world, &lasso) & &asked, &world.within(length, length));
+            let outcome = random.solver().solve_trace(pinned(&world, &lasso) & &asked, &world.within(length, length));
             let found = outcome.unwrap().decided().unwrap();
             assert_eq!(found, expected.then(|| world.trace(&lasso)), "{asked} on {lasso:?}");
         }

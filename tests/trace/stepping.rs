@@ -19,7 +19,7 @@ fn every_infinite_trace_comes_exactly_once_and_the_shortest_first() {
         let claim = Logic::new(&mut random, &world, Reach::Trace).formula(3);
         let lassos = world.lassos(1, most).into_iter().filter(|lasso| claim.on(lasso, 0));
         let mut expected = BTreeSet::from_iter(lassos.map(|lasso| lasso.run()));
-        let (mut traces, mut length) = (solver().traces(&claim.syntax, &world.within(1, most)).unwrap(), 1);
+        let (mut traces, mut length) = (random.solver().traces(&claim.syntax, &world.within(1, most)).unwrap(), 1);
         while let Some(trace) = traces.next_trace().unwrap() {
             assert!(expected.remove(&world.lasso(&trace).run()), "{trace}\nof {}", claim.syntax);
             assert!(std::mem::replace(&mut length, trace.states().len()) <= length);
@@ -39,7 +39,8 @@ fn each_step_gives_a_shortest_new_trace_that_meets_its_condition() {
         let agree = |a: &Lasso, b: &Lasso, end| {
             world.may_follow(a.states[0], b.states[0]) && (0..end).all(|time| a.at(time) == b.at(time))
         };
-        let (mut traces, mut seen) = (solver().traces(&claim.syntax, &world.within(least, most)).unwrap(), Vec::new());
+        let (mut traces, mut seen) =
+            (random.solver().traces(&claim.syntax, &world.within(least, most)).unwrap(), Vec::new());
         for _ in 0..12 {
             // At times the base is a trace that the search has not given, and maybe no solution.
             let base: Lasso = if seen.is_empty() || random.chance(20) { random.pick(&all) } else { random.pick(&seen) };
