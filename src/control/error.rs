@@ -30,6 +30,12 @@ pub enum Error {
     /// A key names no atom of the universe.
     #[error("the universe has no atom `{atom}` of type {key_type}")]
     UnknownAtom { atom: String, key_type: &'static str },
+    /// A key has the value of several atoms, and the type of none.
+    #[error("several atoms have the value `{atom}`, and none has the type {key_type}: write the type that you mean")]
+    AmbiguousAtom { atom: String, key_type: &'static str },
+    /// An atom's key was asked for in a type that cannot hold it.
+    #[error("the atom `{atom}` of type {key_type} is no {wanted}")]
+    KeyType { atom: String, key_type: &'static str, wanted: &'static str },
     /// A universe was given the same key twice.
     #[error("the atom `{atom}` is listed twice")]
     DuplicateAtom { atom: String },

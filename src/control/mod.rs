@@ -1,5 +1,6 @@
 //! What every stage needs: errors, stops, progress, limits and the one memory account.
 
+pub(crate) mod answer;
 pub(crate) mod aside;
 pub(crate) mod error;
 pub(crate) mod hash;

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
+use crate::control::answer::answer_methods;
 use crate::control::error::{Error, Result, Stop};
 use crate::logic::bounds::Instance;
 use crate::translate::technique::{Technique, Techniques};
@@ -19,26 +20,9 @@ pub enum Outcome {
     Stopped(Stop),
 }
 
+answer_methods!(Outcome, found "an instance", instance: Instance = Self::Sat(instance), none: Self::Unsat);
+
 impl Outcome {
-    /// Whether an instance was found.
-    pub fn is_sat(&self) -> bool {
-        matches!(self, Self::Sat(_))
-    }
-
-    /// Whether there is proved to be no instance.
-    pub fn is_unsat(&self) -> bool {
-        matches!(self, Self::Unsat)
-    }
-
-    /// The instance, or `None` if there is proved to be none. A stop becomes [`Error::Stopped`].
-    pub fn decided(self) -> Result<Option<Instance>> {
-        match self {
-            Self::Sat(instance) => Ok(Some(instance)),
-            Self::Unsat => Ok(None),
-            Self::Stopped(reason) => Err(reason.into()),
-        }
-    }
-
     /// The inverse of [`Self::decided`]: a stop is an outcome, and other errors stay errors.
     pub(crate) fn of(found: Result<Option<Instance>>) -> Result<Self> {
         match found {
@@ -67,6 +51,18 @@ pub enum Verdict {
     Sat,
     /// They cannot.
     Unsat,
+}
+
+impl Verdict {
+    /// Whether an instance was found.
+    pub fn is_sat(&self) -> bool {
+        *self == Self::Sat
+    }
+
+    /// Whether an instance is proved not to exist within the bounds.
+    pub fn is_unsat(&self) -> bool {
+        *self == Self::Unsat
+    }
 }
 
 /// The cost of a search. Where several translations were tried, sizes are those of the last.

@@ -16,7 +16,7 @@ use crate::logic::bounds::{Bounds, Instance, Rows, TupleSet};
 use crate::sat::{Backend, Limits, Literal};
 use crate::translate::circuit::{Built, Circuit, Lit};
 use crate::translate::cnf::Encoder;
-use crate::translate::ground::{Grounder, Grounding, Matrix};
+use crate::translate::ground::{Grounder, Grounding, Matrix, Witness};
 use crate::translate::lower::{Arena, Ref, RelationId, VarId};
 use crate::translate::symmetry::{self, Partition};
 use crate::translate::technique::Technique;
@@ -283,12 +283,10 @@ impl Translation {
 
     /// For each variable of the `reported` existentials, the first witness that does its job in `model`.
     pub(super) fn witnesses(&self, reported: &HashSet<Ref>, model: &mut Model) -> Vec<(VarId, Rows)> {
-        let (mut found, mut next) = (IndexMap::default(), 0);
-        while let Some(witness) = self.grounding.witnesses.get(next).filter(|_| !reported.is_empty()) {
-            next += 1;
-            if witness.condition != Lit::TRUE && !model.holds(&self.circuit, witness.condition) {
-                next += witness.inner;
-            } else if reported.contains(&witness.existential) {
+        let (mut found, all) =
+            (IndexMap::default(), if reported.is_empty() { &[] } else { &*self.grounding.witnesses });
+        for witness in Witness::working(all, |lit| model.holds(&self.circuit, lit)) {
+            if reported.contains(&witness.existential) {
                 found.entry(witness.variable).or_insert_with(|| present(&witness.value, |lit| model.input(lit)));
             }
         }

@@ -3,5 +3,6 @@
 pub(crate) mod atom;
 pub(crate) mod bounds;
 pub(crate) mod eval;
+mod key_value;
 pub(crate) mod problem;
 pub(crate) mod syntax;

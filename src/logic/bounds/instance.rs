@@ -61,8 +61,8 @@ impl Instance {
 
     /// The value that makes an existential over `variable`, or a denied universal, hold.
     ///
-    /// There is none under a universal quantifier, in a branch of an "or" that the solver did not
-    /// take, or inside an expression.
+    /// There is none under a universal quantifier or an `iff`, or inside an expression. A branch of an
+    /// "or" that the solver did not take may have none.
     pub fn witness(&self, variable: &Variable) -> Option<&TupleSet> {
         self.witnesses().find(|(candidate, _)| *candidate == variable).map(|(_, value)| value)
     }

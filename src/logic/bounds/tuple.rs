@@ -36,7 +36,7 @@ impl Tuple {
         self.row.iter().map(|id| id.index())
     }
 
-    /// The key in this column, counted from 0, if there is one and it has type `K`.
+    /// The key in this column, counted from 0, if there is one and it [is a `K`](Atom::key).
     pub fn key<K: Key>(&self, column: usize) -> Option<&K> {
         self.universe.atom(*self.row.get(column)?).key()
     }

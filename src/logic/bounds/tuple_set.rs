@@ -4,10 +4,12 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::{IntoTuple, Rows, Tuple, Universe};
+use smallvec::SmallVec;
+
+use super::{IntoTuple, Row, Rows, Tuple, Universe};
 use crate::control::error::{Error, Result};
 use crate::control::limits::{MAX_ARITY, MAX_SET_ENTRIES};
-use crate::logic::atom::Key;
+use crate::logic::atom::{Atom, Key};
 use crate::logic::syntax::Expr;
 
 /// Tuples of one arity over one [`Universe`], which makes them. Clones are cheap.
@@ -71,9 +73,18 @@ impl TupleSet {
         self.rows.iter().filter_map(move |row| Some(row.get(column)?.index()))
     }
 
-    /// The first key of each tuple, where it has type `K`: for a unary set, its keys.
+    /// The first key of each tuple, where it [is a `K`](Atom::key): for a unary set, its keys.
     pub fn keys<K: Key>(&self) -> impl Iterator<Item = &K> {
         self.rows.iter().filter_map(|row| self.universe.atom(row[0]).key())
+    }
+
+    /// The keys of a unary set. Unlike [`keys`](Self::keys) it skips nothing: another arity or type is an error.
+    pub fn try_keys<K: Key>(&self) -> Result<Vec<&K>> {
+        self.expect_shape(&self.universe, 1, || "the tuple set".into())?;
+        let wanted = std::any::type_name::<K>();
+        let mismatch = |atom: &Atom| Error::KeyType { atom: atom.to_string(), key_type: atom.key_type(), wanted };
+        let atoms = self.rows.iter().map(|row| self.universe.atom(row[0]));
+        atoms.map(|atom| atom.key().ok_or_else(|| mismatch(atom))).collect()
     }
 
     /// The first and last keys of each tuple, where they have these types: for a binary set, its pairs.
@@ -82,9 +93,31 @@ impl TupleSet {
         self.rows.iter().filter_map(move |row| atom(row[0]).key().zip(atom(row[row.len() - 1]).key()))
     }
 
-    /// Whether the tuple with these keys is in the set.
+    /// Whether the tuple with these [keys](Key) is in the set. A key that fits several atoms stands for any.
     pub fn contains(&self, keys: impl IntoTuple) -> bool {
-        self.universe.tuple(keys).is_ok_and(|tuple| self.rows.contains(tuple.row()))
+        let keys: SmallVec<[Atom; 4]> = keys.into_atoms().collect();
+        let fits = |key: &Atom, id| match self.universe.id(key) {
+            Ok(named) => named == id,
+            Err(_) => key.value().is_some_and(|value| Some(value) == self.universe.atom(id).value()),
+        };
+        match keys.iter().map(|key| self.universe.id(key)).collect::<Result<Row>>() {
+            _ if keys.len() != self.arity() => false,
+            Ok(row) => self.rows.contains(&row),
+            Err(Error::AmbiguousAtom { .. }) => {
+                self.rows.iter().any(|row| keys.iter().zip(row).all(|(key, &id)| fits(key, id)))
+            }
+            Err(_) => false,
+        }
+    }
+
+    /// Like [`contains`](Self::contains), but keys that spell no tuple of this arity and universe are an error.
+    pub fn try_contains(&self, keys: impl IntoTuple) -> Result<bool> {
+        let tuple = self.universe.tuple(keys)?;
+        if tuple.arity() != self.arity() {
+            let (found, expected) = (tuple.arity(), self.arity());
+            return Err(Error::TupleArity { what: format!("the tuple {tuple}"), found, expected });
+        }
+        Ok(self.rows.contains(tuple.row()))
     }
 
     /// Whether `other` is of the same universe and holds every tuple of this.

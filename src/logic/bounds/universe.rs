@@ -2,20 +2,27 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::tuple_set::check_size;
 use super::{AtomId, IntoTuple, Rows, Tuple, TupleSet};
 use crate::control::error::{Error, Result};
-use crate::control::hash::IndexSet;
+use crate::control::hash::{HashMap, IndexSet};
 use crate::control::limits::MAX_ATOMS;
 use crate::logic::atom::{Atom, Key};
+use crate::logic::key_value::KeyValue;
 
 /// The atoms of a problem, in order. Clones are cheap and are the same universe.
 ///
 /// To mix key types, wrap each key with [`Atom::new`].
 #[derive(Clone)]
-pub struct Universe(Arc<IndexSet<Atom>>);
+pub struct Universe(Arc<Atoms>);
+
+struct Atoms {
+    atoms: IndexSet<Atom>,
+    /// The atom of each integer and text, or `None` if several have it. Made when a key first misses.
+    by_value: OnceLock<HashMap<KeyValue, Option<AtomId>>>,
+}
 
 impl Universe {
     /// A universe with one atom for each key. Keys must differ.
@@ -34,22 +41,22 @@ impl Universe {
                 return Err(too_many());
             }
         }
-        Ok(Self(Arc::new(atoms)))
+        Ok(Self(Arc::new(Atoms { atoms, by_value: OnceLock::new() })))
     }
 
     /// The number of atoms.
     pub fn size(&self) -> usize {
-        self.0.len()
+        self.0.atoms.len()
     }
 
     /// The atoms, in order.
     pub fn atoms(&self) -> impl ExactSizeIterator<Item = &Atom> {
-        self.0.iter()
+        self.0.atoms.iter()
     }
 
-    /// The position of the atom with this key.
+    /// The position of the atom that this [key](Key) names, if there is just one.
     pub fn index_of(&self, key: impl Key) -> Option<usize> {
-        self.0.get_index_of(&Atom::new(key))
+        self.id(&Atom::new(key)).ok().map(AtomId::index)
     }
 
     /// The tuple with these keys: `("a", 1)`, `["a", "b"]` or a `Vec`.
@@ -104,12 +111,28 @@ impl Universe {
     }
 
     pub(crate) fn atom(&self, id: AtomId) -> &Atom {
-        &self.0[id.index()]
+        &self.0.atoms[id.index()]
     }
 
     pub(crate) fn id(&self, atom: &Atom) -> Result<AtomId> {
-        let unknown = || Error::UnknownAtom { atom: atom.to_string(), key_type: atom.key_type() };
-        self.0.get_index_of(atom).map(AtomId::new).ok_or_else(unknown)
+        if let Some(index) = self.0.atoms.get_index_of(atom) {
+            return Ok(AtomId::new(index));
+        }
+        match atom.value().and_then(|value| self.by_value().get(&value)) {
+            Some(&Some(id)) => Ok(id),
+            Some(None) => Err(Error::AmbiguousAtom { atom: atom.to_string(), key_type: atom.key_type() }),
+            None => Err(Error::UnknownAtom { atom: atom.to_string(), key_type: atom.key_type() }),
+        }
+    }
+
+    fn by_value(&self) -> &HashMap<KeyValue, Option<AtomId>> {
+        self.0.by_value.get_or_init(|| {
+            let mut by_value = HashMap::default();
+            for (value, id) in self.ids().filter_map(|id| Some((self.atom(id).value()?, id))) {
+                by_value.entry(value).and_modify(|only| *only = None).or_insert(Some(id));
+            }
+            by_value
+        })
     }
 
     /// Fails unless `other`, the universe of `what`, is this one.

@@ -1,17 +1,31 @@
 //! Formulas and their connectives.
 
+use std::hash::{Hash, Hasher};
+
 use super::{Expr, IntExpr, Op, Sort, Term, operator, term_wrapper};
-use crate::control::hash::HashSet;
 
 /// A statement that is true or false of an instance.
 ///
-/// `!`, `&` and `|` are not, and, or. `==` compares identity; [`iff`](Self::iff) builds a formula.
-#[derive(Clone, PartialEq, Eq, Hash)]
+/// `!`, `&` and `|` are not, and, or. `==` compares identity, and two negations of one formula are
+/// the same; [`iff`](Self::iff) builds a formula.
+#[derive(Clone, Eq)]
 pub struct Formula(pub(crate) Term);
 
 term_wrapper!(Formula, Sort::Formula, "a formula");
 operator!(BitAnd::bitand => Op::And, Formula, for Formula);
 operator!(BitOr::bitor => Op::Or, Formula, for Formula);
+
+impl PartialEq for Formula {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
+    }
+}
+
+impl Hash for Formula {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.identity().hash(state);
+    }
+}
 
 impl std::ops::Not for &Formula {
     type Output = Formula;
@@ -70,30 +84,9 @@ impl Formula {
         IntExpr(self.choose(then.into().0, otherwise.into().0))
     }
 
-    /// The same statement under a name that errors, statistics, cores and explanations give back.
-    pub fn labelled(&self, label: impl Into<String>) -> Self {
-        Self(Term::new(Op::Label(label.into().into()), [self.0.clone()]))
-    }
-
-    /// The label that [`labelled`](Self::labelled) gave to this very formula.
-    pub fn label(&self) -> Option<&str> {
-        match self.0.op() {
-            Op::Label(label) => Some(label),
-            _ => None,
-        }
-    }
-
-    /// The distinct conjuncts, in order. A labelled formula is one constraint, whatever it holds.
-    pub fn constraints(&self) -> Vec<Formula> {
-        let (mut found, mut seen, mut pending) = (Vec::new(), HashSet::default(), vec![&self.0]);
-        while let Some(term) = pending.pop() {
-            match term.op() {
-                _ if !seen.insert(term) => {}
-                Op::And => pending.extend(term.operands().iter().rev()),
-                _ => found.push(Self(term.clone())),
-            }
-        }
-        found
+    /// [`constraints`](Self::constraints) makes negations, which must be the same at each call.
+    fn identity(&self) -> (&Term, bool) {
+        if let (Op::Not, [denied]) = (self.0.op(), self.0.operands()) { (denied, true) } else { (&self.0, false) }
     }
 
     #[track_caller]

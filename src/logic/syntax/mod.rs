@@ -1,6 +1,7 @@
 //! Formulas, expressions and integers: immutable, shared, and independent of any universe.
 
 mod binder;
+mod constraints;
 mod expr;
 mod formula;
 mod free;

@@ -10,6 +10,7 @@ use super::survey::Survey;
 use super::transition::{Transition, expect_one_state};
 use super::unroll::{ClaimId, Unrolling};
 use super::{Error, Program, Proof, Result, Run};
+use crate::control::answer::answer_methods;
 use crate::control::error::Stop;
 use crate::engine::Solver;
 use crate::logic::bounds::Bounds;
@@ -38,6 +39,12 @@ pub enum Verdict {
     /// The check ended without finding out.
     Stopped(Stop),
 }
+
+answer_methods!(
+    Verdict,
+    found "a run that breaks the triple", run: Run = Self::Fails(run),
+    none: Self::Holds(_) | Self::HoldsUpToBound(_)
+);
 
 impl Verdict {
     /// The proof, if no run within the bound on iterations breaks the triple.

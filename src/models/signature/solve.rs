@@ -15,6 +15,21 @@ pub struct Growth {
     pub scope: Scope,
 }
 
+/// A growth has the methods of its outcome.
+impl std::ops::Deref for Growth {
+    type Target = Outcome;
+    fn deref(&self) -> &Outcome {
+        &self.outcome
+    }
+}
+
+impl Growth {
+    /// [`Outcome::decided`] of the outcome.
+    pub fn decided(self) -> crate::Result<Option<crate::Instance>> {
+        self.outcome.decided()
+    }
+}
+
 impl Model {
     /// Looks for an instance in which `goal` holds.
     pub fn run(&self, goal: impl Into<Formula>, scope: impl Into<Scope>) -> Result<Outcome> {

@@ -9,6 +9,7 @@ use std::fmt;
 use super::copies::Copies;
 use super::unroll::Unrolling;
 use super::{Trace, TraceBounds, lasso, rules};
+use crate::control::answer::answer_methods;
 use crate::control::error::{Error, Misuse, Result, Stop};
 use crate::engine::{Solver, Verdict};
 use crate::logic::bounds::{Bounds, Instance};
@@ -52,6 +53,12 @@ pub enum Invariance {
     /// The search ended without finding out.
     Stopped(Stop),
 }
+
+answer_methods!(
+    Invariance,
+    found "a run that breaks the invariant", run: Vec<Instance> = Self::Broken(run),
+    none: Self::HoldsAlways(_) | Self::HoldsFor(_)
+);
 
 impl TransitionSystem {
     /// `initial` speaks of one state. `step` also speaks of the next, by `prime` or `after`.

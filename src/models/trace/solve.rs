@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use super::search::LassoSearch;
 use super::{Trace, TraceBounds, lasso};
+use crate::control::answer::answer_methods;
 use crate::control::error::{Error, Result, Stop};
 use crate::engine::{Solver, Statistics};
 use crate::logic::syntax::Formula;
@@ -21,16 +22,7 @@ pub enum TraceOutcome {
     Stopped(Stop),
 }
 
-impl TraceOutcome {
-    /// The trace, or `None` if there is proved to be none within the bounds. A stop becomes [`Error::Stopped`].
-    pub fn decided(self) -> Result<Option<Trace>> {
-        match self {
-            Self::Sat(trace) => Ok(Some(trace)),
-            Self::NoneWithin(_) => Ok(None),
-            Self::Stopped(reason) => Err(reason.into()),
-        }
-    }
-}
+answer_methods!(TraceOutcome, found "a trace", trace: Trace = Self::Sat(trace), none: Self::NoneWithin(_));
 
 impl fmt::Display for TraceOutcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

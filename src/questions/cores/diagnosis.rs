@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::control::answer::answer_methods;
 use crate::control::error::{Error, Result, Stop};
 use crate::logic::bounds::Instance;
 use crate::logic::syntax::{Formula, Relation};
@@ -42,6 +43,8 @@ pub enum Diagnosis {
     /// The search ended without finding out.
     Stopped(Stop),
 }
+
+answer_methods!(Diagnosis, found "an instance", instance: Instance = Self::Sat(instance), none: Self::Unsat(_));
 
 impl Diagnosis {
     /// The core, if the formula is proved unsatisfiable.
@@ -108,9 +111,9 @@ impl Core {
         &self.constraints
     }
 
-    /// The labels of the constraints that have one.
+    /// The [labels](Formula::labels) of the constraints, also those under a negation or another operator.
     pub fn labels(&self) -> impl Iterator<Item = &str> {
-        self.constraints.iter().filter_map(Formula::label)
+        self.constraints.iter().flat_map(Formula::labels)
     }
 
     /// The bounds that matter, if [asked for](CoreOptions::bounds): the constraints conflict even with
@@ -142,6 +145,7 @@ impl fmt::Display for Core {
         }
         for constraint in &self.constraints {
             match constraint.label() {
+                Some(label) if constraint.denies_its_label() => write!(f, "\n  not: {label}")?,
                 Some(label) => write!(f, "\n  {label}")?,
                 None => write!(f, "\n  {}", constraint.0.excerpt())?,
             }

@@ -1,5 +1,6 @@
 //! The result of a question that is answered step by step, and so can be stopped halfway.
 
+use crate::control::answer::answer_methods;
 use crate::control::error::{Error, Result, Stop};
 
 /// What an [`Explorer`](crate::Explorer) found.
@@ -17,13 +18,17 @@ pub enum Finding<T> {
     Stopped(Stop),
 }
 
+answer_methods!(
+    Finding<T>,
+    found "an answer", best: T = Self::Proved(best),
+    none: Self::Unsat,
+    found but stopped, stop: Self::Unproved(_, stop)
+);
+
 impl<T> Finding<T> {
-    /// The answer, or `None` if there is proved to be no instance. Any stop becomes [`Error::Stopped`].
+    /// The same as [`decided`](Self::decided), under the name that contrasts with [`best`](Self::best).
     pub fn proved(self) -> Result<Option<T>> {
-        match self {
-            Self::Unproved(_, reason) => Err(reason.into()),
-            other => other.best(),
-        }
+        self.decided()
     }
 
     /// Like [`proved`](Self::proved), but settles for the best so far.

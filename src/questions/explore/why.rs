@@ -234,6 +234,7 @@ impl fmt::Display for Explanation {
         write!(f, "{} {verb} {}, because ", self.relation, self.tuple)?;
         let Some(constraint) = &self.constraint else { return f.write_str(bound) };
         match constraint.label() {
+            Some(label) if constraint.denies_its_label() => write!(f, "{flip} it would make {label:?} true")?,
             Some(label) => write!(f, "{flip} it would break {label:?}")?,
             None => write!(f, "{flip} it would break {}", constraint.0.excerpt())?,
         }

@@ -105,9 +105,9 @@ impl<'a, 'd> Relaxation<'a, 'd> {
         let (variable, domain) = (&term.operands()[0], Expr(term.operands()[1].clone()));
         let upper = self.draft.bounds.envelope_within(self.draft.solver.interrupt(), &domain)?.upper;
         let may_be_empty = matches!(binder.multiplicity(), Multiplicity::Lone | Multiplicity::Set);
-        if upper.is_empty() && may_be_empty {
+        if upper.is_empty() && may_be_empty && !sign.has_witness(binder) {
             self.body(term, &Expr::none(upper.arity()), sign)
-        } else if upper.is_empty() {
+        } else if upper.is_empty() && !may_be_empty {
             self.expand(term, binder, sign, &upper)
         } else if sign.has_witness(binder) {
             // The binder stays, so that it declares the value and has its witness reported.

@@ -45,7 +45,8 @@ impl Grounder<'_> {
     /// Emits clauses for `formula`.
     pub(super) fn require(&mut self, formula: Ref, polarity: Polarity) -> Built {
         let node = &self.arena[formula];
-        let is_compound = matches!(node.kind, Kind::And | Kind::Iff | Kind::ForAll(..) | Kind::TotalOrder);
+        let is_compound =
+            matches!(node.kind, Kind::And | Kind::Iff | Kind::ForAll(..) | Kind::TotalOrder | Kind::Shortcut);
         let sign = usize::from(formula.is_negated());
         if node.reuse > Reuse::Once && self.is_unconditional() {
             if self.entry(formula).lits[sign] != Some(Lit::TRUE) {
@@ -82,7 +83,8 @@ impl Grounder<'_> {
                 let right = self.literal(node.operands[1].negated_if(negated), Polarity::Both)?;
                 self.equate(left, right)
             }
-            Kind::TotalOrder => self.require(node.operands[0].negated_if(negated), polarity),
+            Kind::Shortcut if negated && self.is_outermost(formula) => self.require(!node.operands[1], polarity),
+            Kind::TotalOrder | Kind::Shortcut => self.require(node.operands[0].negated_if(negated), polarity),
             Kind::ForAll(variable, multiplicity) if negated => self.existential(formula, variable, multiplicity),
             Kind::ForAll(variable, _) => self.universal(formula, variable, polarity),
             _ => match self.atomic_literal(formula, polarity)? {

@@ -24,7 +24,7 @@ impl Grounder<'_> {
                 let compare = if node.kind == Kind::Less { comparison::less } else { comparison::equal };
                 compare(&left, &right, self.circuit)?
             }
-            Kind::And | Kind::Iff | Kind::ForAll(..) | Kind::TotalOrder => return Ok(None),
+            Kind::And | Kind::Iff | Kind::ForAll(..) | Kind::TotalOrder | Kind::Shortcut => return Ok(None),
             _ if polarity == Polarity::Positive && !formula.is_negated() => return Ok(None),
             Kind::No => !self.some(operands[0])?,
             Kind::Subset => {

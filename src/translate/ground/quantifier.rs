@@ -25,8 +25,8 @@ pub(super) struct Binding {
     value: Arc<Matrix>,
     /// Equal for two bindings only if their values are.
     pub(super) identity: u64,
-    /// Whether this is a witness that no expanded quantifier has a say in.
-    outermost: bool,
+    /// Its position among the witnesses, if it is one that no expanded quantifier has a say in.
+    outermost: Option<usize>,
     /// The tuples of the variable's domain.
     choices: usize,
 }
@@ -38,8 +38,32 @@ pub(crate) struct Witness {
     pub(crate) value: Arc<Matrix>,
     /// True if this value makes the existential hold.
     pub(crate) condition: Lit,
-    /// How many of the next witnesses stand inside this one, and so need its condition too.
-    pub(crate) inner: usize,
+    /// How many of the next witnesses were made inside this one.
+    inner: usize,
+    /// The positions of the witnesses that the existential reads.
+    reads: Vec<usize>,
+}
+
+impl Witness {
+    /// Those of `all` that do their job, where `holds` reads a solution.
+    ///
+    /// One that was made inside a failed witness comes last. It may still be needed, as the cache
+    /// gives a shared existential one witness for all its uses.
+    pub(crate) fn working(all: &[Self], mut holds: impl FnMut(Lit) -> bool) -> Vec<&Self> {
+        let (mut works, mut failed_until) = (Vec::new(), 0);
+        let (mut first, mut last) = (Vec::new(), Vec::new());
+        for (position, witness) in all.iter().enumerate() {
+            let can_work = witness.reads.iter().all(|&read| works[read]);
+            works.push(can_work && (witness.condition == Lit::TRUE || holds(witness.condition)));
+            match works[position] {
+                false => failed_until = failed_until.max(position + 1 + witness.inner),
+                true if position < failed_until => last.push(witness),
+                true => first.push(witness),
+            }
+        }
+        first.extend(last);
+        first
+    }
 }
 
 impl Grounder<'_> {
@@ -59,7 +83,7 @@ impl Grounder<'_> {
         let outer = slot(&mut self.state.bindings, variable.index()).take();
         for (row, lit) in domain.iter() {
             let value = if let [atom] = *row { self.singleton(atom) } else { Arc::new(Matrix::single(row)) };
-            self.bind(variable, value, domain.len(), false);
+            self.bind(variable, value, domain.len(), None);
             work(self, row, lit)?;
         }
         self.state.bindings[variable.index()] = outer;
@@ -67,10 +91,16 @@ impl Grounder<'_> {
     }
 
     #[inline]
-    fn bind(&mut self, variable: VarId, value: Arc<Matrix>, choices: usize, outermost: bool) -> Option<Binding> {
+    fn bind(
+        &mut self,
+        variable: VarId,
+        value: Arc<Matrix>,
+        choices: usize,
+        outermost: Option<usize>,
+    ) -> Option<Binding> {
         self.state.values_bound += 1;
         // An outermost witness gets an identity of its own, as what is grounded under it differs.
-        let atom = value.as_atom().filter(|_| !outermost);
+        let atom = value.as_atom().filter(|_| outermost.is_none());
         let identity = atom.map_or(MAX_ATOMS as u64 + self.state.values_bound, |atom| atom.index() as u64);
         slot(&mut self.state.bindings, variable.index()).replace(Binding { value, identity, outermost, choices })
     }
@@ -92,9 +122,7 @@ impl Grounder<'_> {
     pub(super) fn existential(&mut self, formula: Ref, variable: VarId, multiplicity: Multiplicity) -> Built {
         let node = &self.arena[formula];
         let (domain, body) = (self.matrix(node.operands[0])?, !node.operands[1]);
-        let bindings = &self.state.bindings;
-        let outermost =
-            node.free.iter().all(|free| bindings[free.index()].as_ref().is_some_and(|binding| binding.outermost));
+        let outermost = self.is_outermost(formula);
         if multiplicity == Multiplicity::One
             && (self.is_overcopied(formula) || !outermost && !self.witness_pays(&domain, body))
         {
@@ -114,17 +142,19 @@ impl Grounder<'_> {
         }
         let (value, position) = (self.witness(&domain, multiplicity, outermost)?, self.state.witnesses.len());
         if outermost {
+            let reads = self.witnesses_read(formula).flatten().collect();
             self.state.witnesses.push(Witness {
                 existential: formula,
                 variable,
                 value: value.clone(),
                 condition: Lit::TRUE,
                 inner: 0,
+                reads,
             });
         }
         let work = |this: &mut Self| {
             value.iter().try_for_each(|(row, lit)| this.emit(&[!lit, domain.get(row)]))?;
-            let outer = this.bind(variable, value.clone(), domain.len(), outermost);
+            let outer = this.bind(variable, value.clone(), domain.len(), outermost.then_some(position));
             this.require(body, Polarity::Positive)?;
             this.state.bindings[variable.index()] = outer;
             Ok(())
@@ -137,6 +167,16 @@ impl Grounder<'_> {
             (witness.condition, witness.inner) = (holds, inner.len());
         }
         self.emit(&[holds])
+    }
+
+    /// Whether no expanded quantifier has a say in `formula`.
+    pub(super) fn is_outermost(&self, formula: Ref) -> bool {
+        self.witnesses_read(formula).all(|position| position.is_some())
+    }
+
+    /// For each free variable of `formula`, the position of its outermost witness, if it has one.
+    fn witnesses_read(&self, formula: Ref) -> impl Iterator<Item = Option<usize>> {
+        self.arena[formula].free.iter().map(|free| self.state.bindings[free.index()].as_ref()?.outermost)
     }
 
     /// Counts a copy of `formula` under a witness, and says whether there are more of those than

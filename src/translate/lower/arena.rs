@@ -126,6 +126,8 @@ impl Arena {
             }
             if self[formula].kind == Kind::And && !formula.is_negated() {
                 pending.extend(self[formula].operands.iter().rev().copied());
+            } else if let Some([shortcut, _]) = self.operands_of(formula, Kind::Shortcut) {
+                pending.push(shortcut);
             } else {
                 visit(formula);
             }
@@ -140,6 +142,7 @@ impl Arena {
             match node.kind {
                 _ if !node.quantified || !seen.insert(formula) => {}
                 Kind::And => pending.extend(node.operands.iter().rev().map(|operand| operand.negated_if(negated))),
+                Kind::Shortcut if negated => pending.push(!node.operands[1]),
                 Kind::ForAll(..) if negated => {
                     // The quantifier inside a predicate is not the caller's.
                     found.extend(matches!(node.source.op(), Op::Bind(_)).then_some(formula));
@@ -170,7 +173,7 @@ impl Arena {
             extent,
             size: all().fold(1, |size, operand| operand.size.saturating_add(size)),
             quantified: match kind {
-                Kind::ForAll(..) => true,
+                Kind::ForAll(..) | Kind::Shortcut => true,
                 Kind::And | Kind::Iff => all().any(|operand| operand.quantified),
                 _ => false,
             },

@@ -17,7 +17,8 @@ impl Arena {
         if multiplicity == Multiplicity::One
             && let Some(acyclic) = self.as_acyclic(variable, domain, body)
         {
-            return acyclic;
+            let quantifier = self.intern(Kind::ForAll(variable, multiplicity), &[domain, body]);
+            return self.intern(Kind::Shortcut, &[acyclic, quantifier]);
         }
         let (mut outside, mut inside) = (SmallVec::<[Ref; 8]>::new(), SmallVec::<[Ref; 8]>::new());
         let (mut pending, mut opened) = (SmallVec::<[Ref; 8]>::from_slice(&[body]), 0);

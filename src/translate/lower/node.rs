@@ -90,6 +90,8 @@ pub(crate) enum Kind {
     Acyclic,
     /// `[definition, successor, set]`. It means its definition; the rest is for symmetry breaking.
     TotalOrder,
+    /// `[shortcut, quantifier]`, which mean the same. The quantifier is grounded only for its witness.
+    Shortcut,
     Less,
     IntEqual,
 
