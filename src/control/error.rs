@@ -27,6 +27,12 @@ pub enum Error {
     /// A temporal operator was used where there is only one state.
     #[error("a temporal operator needs a trace, in {within}")]
     Temporal { within: String },
+    /// A sum or a cast would be 0 or empty in every instance, for want of tied integers.
+    #[error(
+        "{term} can meet no atom that is tied to an integer: \
+         tie atoms with `Bounds::tie_integer`, or use those of `Scope::integers` in a signature model"
+    )]
+    Untied { term: String },
     /// A key names no atom of the universe.
     #[error("the universe has no atom `{atom}` of type {key_type}")]
     UnknownAtom { atom: String, key_type: &'static str },

@@ -95,12 +95,13 @@ impl Refinement {
         })?;
         let mut draft = Draft { bounds, lemmas: &mut self.lemmas, solver, cost: &mut self.cost };
         let stand_in = self.refiner.relax(formula, polarity, lifetime, &mut draft)?;
-        Constraint::lower(stand_in, arena, bounds, &mut translation.circuit.meter.pulse)
+        Constraint::lower(stand_in, arena, &bounds.lenient(), &mut translation.circuit.meter.pulse)
     }
 
     pub(super) fn translate_lemmas(&mut self, Host { arena, bounds, translation }: Host) -> Result<()> {
         while let Some((_, lemma)) = self.lemmas.last() {
-            let lemma = Constraint::lower(lemma.clone(), arena, bounds, &mut translation.circuit.meter.pulse)?;
+            let lemma =
+                Constraint::lower(lemma.clone(), arena, &bounds.lenient(), &mut translation.circuit.meter.pulse)?;
             translation.assert(arena, bounds, &[lemma], Lit::TRUE)?;
             self.lemmas.pop();
         }

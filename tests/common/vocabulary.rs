@@ -102,6 +102,7 @@ impl Vocabulary {
                 this.bounds.tie_integer(value, atom.clone())?;
             }
         }
+        this.bounds.allow_untied(true);
         Ok(this)
     }
 

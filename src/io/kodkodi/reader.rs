@@ -64,6 +64,7 @@ fn problem(lexer: &mut Lexer) -> Parsed<(Problem, Offset)> {
     let Options { integers, timeout, symmetry_breaking, delay, steps } = options(lexer)?;
     let universe = universe(lexer)?;
     let (mut bounds, mut relations) = (Bounds::new(&universe), Relations::default());
+    bounds.allow_untied(true);
     let mut sets = SetParser::new(&universe);
     sets.definitions(lexer)?;
     while lexer.eat("bounds") {

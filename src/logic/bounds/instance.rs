@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use num_bigint::BigInt;
 
-use super::{Bounds, IntegerAtoms, TupleSet, Universe};
+use super::{Bounds, Ties, TupleSet, Universe};
 use crate::control::error::{Error, Result};
 use crate::control::hash::{IndexSet, hash_of};
 use crate::logic::atom::Atom;
-use crate::logic::syntax::{Relation, Variable};
+use crate::logic::syntax::{Relation, Term, Variable};
 
 /// The tuples of each relation, and witnesses for the formula's outermost existentials.
 ///
@@ -22,7 +22,7 @@ pub struct Instance {
     relations: Arc<IndexSet<Relation>>,
     /// One for each relation, in order.
     pub(crate) values: Vec<TupleSet>,
-    pub(crate) integers: IntegerAtoms,
+    pub(crate) integers: Ties,
     pub(crate) witnesses: Vec<(Variable, TupleSet)>,
 }
 
@@ -36,6 +36,11 @@ impl Instance {
             integers: bounds.integers.clone(),
             witnesses: Vec::new(),
         }
+    }
+
+    /// Fails if a sum or a cast in `root` can meet no tied atom, here or within the bounds that this came from.
+    pub(crate) fn expect_tied(&self, root: &Term) -> Result<()> {
+        self.integers.check(root, &self.universe, &|relation| self.tuples(relation).ok())
     }
 
     /// The universe.

@@ -1,11 +1,10 @@
 //! What each relation must and may hold, and which atoms stand for integers.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use num_bigint::BigInt;
 
-use super::{AtomId, Instance, Rows, TupleSet, Universe};
+use super::{Instance, Origin, Rows, Ties, TupleSet, Universe};
 use crate::control::error::{Error, Result};
 use crate::control::hash::IndexMap;
 use crate::control::limits::MAX_INTEGER_BITS;
@@ -29,9 +28,6 @@ impl Bound {
     }
 }
 
-/// The atom tied to each integer. Several integers may share one.
-pub(crate) type IntegerAtoms = Arc<BTreeMap<BigInt, AtomId>>;
-
 /// For each relation, the tuples that it must hold and those that it may.
 ///
 /// Relations keep the order in which they were first bound. Binding one again replaces its bounds.
@@ -39,13 +35,14 @@ pub(crate) type IntegerAtoms = Arc<BTreeMap<BigInt, AtomId>>;
 pub struct Bounds {
     universe: Universe,
     pub(crate) relations: IndexMap<Relation, Bound>,
-    pub(crate) integers: IntegerAtoms,
+    pub(crate) integers: Ties,
+    pub(crate) origin: Option<Arc<dyn Origin>>,
 }
 
 impl Bounds {
     /// Bounds on nothing yet.
     pub fn new(universe: &Universe) -> Self {
-        Self { universe: universe.clone(), relations: IndexMap::default(), integers: IntegerAtoms::default() }
+        Self { universe: universe.clone(), relations: IndexMap::default(), integers: Ties::default(), origin: None }
     }
 
     /// `relation` holds all of `lower` and nothing outside `upper`.
@@ -66,6 +63,7 @@ impl Bounds {
         {
             return Err(Error::OutsideUpperBound { relation: relation.to_string(), tuple: tuple.to_string() });
         }
+        self.integers.note_upper(relation, &upper);
         self.relations.insert(relation.clone(), Bound { lower, upper });
         Ok(self)
     }
@@ -108,7 +106,7 @@ impl Bounds {
         if value.bits() as usize >= MAX_INTEGER_BITS {
             return Err(Error::TooLarge { what: "the tied integer".into(), limit: MAX_INTEGER_BITS, unit: "bits" });
         }
-        Arc::make_mut(&mut self.integers).insert(value, atom);
+        Arc::make_mut(&mut self.integers.atoms).insert(value, atom);
         Ok(self)
     }
 

@@ -14,6 +14,7 @@ impl Bounds {
     ///
     /// They need not be the tightest. A free variable may have any value, and a condition may go either way.
     pub fn envelope(&self, expr: &Expr) -> Result<Bound> {
+        self.expect_tied(&expr.0)?;
         self.envelope_within(Interrupt::default(), expr)
     }
 
@@ -21,6 +22,7 @@ impl Bounds {
         expr.0.validate()?;
         let mut extremes = Bounds::new(self.universe());
         extremes.integers = self.integers.clone();
+        extremes.allow_untied(true);
         let mut known = HashMap::<&Term, [Expr; 2]>::default();
         for term in expr.0.subterms_where(|term| matches!(term.sort(), Sort::Relation { .. })) {
             let side = |side: usize, position: usize| &known[&term.operands()[position]][side];

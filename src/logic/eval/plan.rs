@@ -91,7 +91,7 @@ impl<'t> Plan<'t> {
                 variable: plan[variable].term.to_string(),
                 within: plan.formula_leaking(variable).excerpt(),
             }),
-            None => Ok(plan),
+            None => instance.expect_tied(root).map(|()| plan),
         }
     }
 

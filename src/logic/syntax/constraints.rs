@@ -32,6 +32,7 @@ impl Formula {
     /// The distinct conjuncts, in order. A labelled formula is one constraint, whatever it holds.
     ///
     /// A negation is opened where that sets a label free: with `a` labelled, `!(a | b)` gives `!a` and `!b`.
+    /// Those are new terms, and no subterms of this formula.
     pub fn constraints(&self) -> Vec<Formula> {
         let labelled = LazyCell::new(|| self.labelled_subterms());
         let (mut found, mut seen, mut pending) = (IndexSet::default(), HashSet::default(), vec![(&self.0, true)]);

@@ -198,6 +198,10 @@ macro_rules! integer_op {
 pub(crate) use {formula_op, integer_op};
 
 impl Op {
+    pub(crate) fn reads_ties(&self) -> bool {
+        matches!(self, Self::Ints | Self::SumOfAtoms | Self::IntToAtom | Self::IntToBits { .. })
+    }
+
     /// How the operator is printed. For a relation, a variable or a label, its name.
     pub fn symbol(&self) -> &str {
         match self {

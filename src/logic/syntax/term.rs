@@ -23,6 +23,7 @@ struct Node {
     operands: SmallVec<[Term; 2]>,
     sort: Sort,
     height: u32,
+    reads_ties: bool,
 }
 
 impl Term {
@@ -48,7 +49,8 @@ impl Term {
         match op.sort(&operands) {
             Ok(sort) => {
                 let height = operands.iter().map(|term| term.height().saturating_add(1)).max().unwrap_or(0);
-                Self(Arc::new(Node { op, operands, sort, height }))
+                let reads_ties = op.reads_ties() || operands.iter().any(Term::reads_ties);
+                Self(Arc::new(Node { op, operands, sort, height, reads_ties }))
             }
             Err(rule) => Self::invalid(rule, &operands),
         }
@@ -111,6 +113,11 @@ impl Term {
     pub fn with_operands(&self, operands: impl IntoIterator<Item = impl Into<Term>>) -> Self {
         let operands: SmallVec<[Term; 2]> = operands.into_iter().map(Into::into).collect();
         if *operands == *self.operands() { self.clone() } else { Self::apply(self.op().clone(), operands) }
+    }
+
+    /// Whether the value depends on which atoms are tied to integers.
+    pub(crate) fn reads_ties(&self) -> bool {
+        self.0.reads_ties
     }
 
     /// False only if a single owner holds this term, so that a walk meets it once.

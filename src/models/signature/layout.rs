@@ -89,6 +89,8 @@ impl<'f> Layout<'f> {
             }
             bounds.between(set, sure, upper)?;
         }
+        // An empty range is a small scope, where a missing one is a slip.
+        bounds.allow_untied(scope.integers.as_ref().is_some_and(|values| values.is_empty()));
         for value in integers() {
             bounds.tie_integer(value, value)?;
         }
@@ -106,10 +108,10 @@ impl<'f> Layout<'f> {
                 set: relation.to_string(),
                 parent: self.forest.relation(parent).to_string(),
             };
-            namers.push(match (scope.sets.get(relation), &node.place, inherited) {
-                (Some(Extent::Atoms(_)), Place::Subset(parents), _) => return Err(refuse(parents[0])),
-                (Some(Extent::Atoms(_)), _, Some((ancestor, _))) => return Err(refuse(ancestor)),
-                (Some(Extent::Atoms(keys)), ..) => Some((set, keys)),
+            namers.push(match (scope.sets.get(relation).and_then(Extent::keys), &node.place, inherited) {
+                (Some(_), Place::Subset(parents), _) => return Err(refuse(parents[0])),
+                (Some(_), _, Some((ancestor, _))) => return Err(refuse(ancestor)),
+                (Some(keys), ..) => Some((set, keys)),
                 _ => inherited,
             });
             owners[share.sure.clone()].fill(set);
@@ -121,8 +123,17 @@ impl<'f> Layout<'f> {
         let atom = |(position, set): (usize, usize)| {
             let name = self.forest.relation(set).name();
             counts[set] += 1;
-            match namers[set] {
-                Some((namer, keys)) => keys[position - self.shares[namer].sure.start].clone(),
+            let key = namers[set].and_then(|(namer, keys)| {
+                let Share { sure, possible, .. } = &self.shares[namer];
+                let is_sure = sure.contains(&position);
+                keys.get(if is_sure {
+                    position - sure.start
+                } else {
+                    sure.len() + position.checked_sub(possible.start)?
+                })
+            });
+            match key {
+                Some(key) => key.clone(),
                 None if self.forest.nodes[set].multiplicity == crate::Multiplicity::One => Atom::new(name.to_owned()),
                 None => Atom::new(format!("{name}${}", counts[set] - 1)),
             }

@@ -21,6 +21,7 @@ mod error;
 mod layout;
 mod model;
 mod order;
+mod origin;
 mod problem;
 mod scope;
 mod sets;

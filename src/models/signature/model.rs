@@ -1,10 +1,14 @@
 //! Collects declarations and facts, and makes the problem for a scope.
 
+use std::sync::Arc;
+
 use super::layout::Layout;
+use super::origin::Scoped;
 use super::sets::{Forest, Place};
 use super::{Columns, Error, Order, Problem, Result, Scope, Set};
 use crate::engine::Solver;
 use crate::logic::bounds::Bounds;
+use crate::logic::bounds::Frame;
 use crate::logic::syntax::{Expr, Formula, Relation};
 
 /// Sets, fields, orders and facts, independent of any scope.
@@ -13,7 +17,7 @@ use crate::logic::syntax::{Expr, Formula, Relation};
 /// everything that solves.
 #[derive(Clone, Debug, Default)]
 pub struct Model {
-    forest: Forest,
+    pub(super) forest: Forest,
     /// In the order of declaration, since a type may use those before it.
     fields: Vec<Field>,
     facts: Vec<Formula>,
@@ -96,10 +100,17 @@ impl Model {
 
     /// The bounds and formulas at `scope`.
     pub fn problem(&self, scope: impl Into<Scope>) -> Result<Problem> {
-        self.mistake.clone().map_or(Ok(()), Err)?;
         let scope = scope.into();
-        let layout = Layout::new(&self.forest, &scope)?;
-        let mut bounds = layout.bounds(&scope)?;
+        let mut problem = self.lay_out(&scope)?;
+        let frame = Frame { bounds: problem.bounds.clone(), declarations: problem.declarations() };
+        problem.bounds.origin = Some(Arc::new(Scoped { model: self.clone(), scope, frame }));
+        Ok(problem)
+    }
+
+    pub(super) fn lay_out(&self, scope: &Scope) -> Result<Problem> {
+        self.mistake.clone().map_or(Ok(()), Err)?;
+        let layout = Layout::new(&self.forest, scope)?;
+        let mut bounds = layout.bounds(scope)?;
         let sets = layout.constraints(&bounds).filter(|(_, constraints)| !constraints.is_empty());
         let mut declarations = Vec::from_iter(sets.map(|(set, parts)| declaration(set, Formula::all(parts))));
         self.bind_fields(&mut bounds)?;

@@ -23,6 +23,22 @@ pub(super) enum Extent {
     AtMost(usize),
     Exactly(usize),
     Atoms(Vec<Atom>),
+    /// Only a [loosened](super::origin) scope has this. The first atoms have the `keys`.
+    Between {
+        least: usize,
+        most: usize,
+        keys: Vec<Atom>,
+    },
+}
+
+impl Extent {
+    pub(super) fn keys(&self) -> Option<&[Atom]> {
+        match self {
+            Self::Atoms(keys) => Some(keys),
+            Self::Between { keys, .. } if !keys.is_empty() => Some(keys),
+            Self::AtMost(_) | Self::Exactly(_) | Self::Between { .. } => None,
+        }
+    }
 }
 
 impl Scope {
@@ -87,6 +103,7 @@ impl fmt::Display for Scope {
             match extent {
                 Extent::AtMost(atoms) => write!(f, ", at most {atoms} {set}")?,
                 Extent::Exactly(atoms) => write!(f, ", exactly {atoms} {set}")?,
+                Extent::Between { least, most, .. } => write!(f, ", {least} to {most} {set}")?,
                 Extent::Atoms(atoms) => write!(f, ", exactly {} {set}", atoms.len())?,
             }
         }

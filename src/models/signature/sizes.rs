@@ -66,6 +66,7 @@ fn declared(node: &Node, extent: Option<&Extent>) -> (usize, usize) {
         None => (0, UNLIMITED),
         Some(&Extent::AtMost(atoms)) => (0, atoms.min(UNLIMITED - 1)),
         Some(&Extent::Exactly(atoms)) => (atoms, atoms),
+        Some(&Extent::Between { least, most, .. }) => (least, most.min(UNLIMITED - 1)),
         Some(Extent::Atoms(atoms)) => (atoms.len(), atoms.len()),
     };
     match node.multiplicity {

@@ -26,7 +26,9 @@ impl Solver {
         if options != options.bounds(false) {
             return Err(Misuse::BlameInTrace.into());
         }
-        let (solver, formula, length) = (self.started(), formula.into(), *bounds.lengths.end());
+        let (solver, length) = (self.started(), *bounds.lengths.end());
+        // A constraint can be a new negation, which the unrolling must know.
+        let formula = Formula::all(formula.into().constraints());
         rules::check(&formula, &bounds.bounds, &solver)?;
         let mut copies = Copies::new(bounds, &solver)?;
         copies.reach(length, &solver)?;

@@ -69,7 +69,9 @@ impl TransitionSystem {
         step: impl Into<Formula>,
     ) -> Result<Self> {
         let bounds = TraceBounds::new(bounds, varying, 1..=usize::MAX)?;
-        Ok(Self { bounds, initial: initial.into(), step: step.into(), facts: true.into() })
+        // A constraint can be a new negation, which the unrolling must know.
+        let initial = Formula::all(initial.into().constraints());
+        Ok(Self { bounds, initial, step: step.into(), facts: true.into() })
     }
 
     /// Keeps to the states in which `facts` holds. An invariant that is already proved rules out no

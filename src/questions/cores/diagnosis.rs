@@ -84,6 +84,10 @@ pub enum Blame {
     Upper(Relation),
     /// The number of atoms: no relation's bound matters, but more atoms allow an instance.
     Universe,
+    /// The scope of this set of a [signature model](crate::signature).
+    Scope(Relation),
+    /// The [integers](crate::signature::Scope::integers) of a signature model's scope.
+    Integers,
 }
 
 impl fmt::Display for Blame {
@@ -91,6 +95,8 @@ impl fmt::Display for Blame {
         match self {
             Self::Lower(relation) => write!(f, "the lower bound of {relation}"),
             Self::Upper(relation) => write!(f, "the upper bound of {relation}"),
+            Self::Scope(set) => write!(f, "the scope of {set}"),
+            Self::Integers => f.write_str("the range of the integers"),
             Self::Universe => f.write_str("the size of the universe"),
         }
     }

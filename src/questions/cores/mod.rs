@@ -4,6 +4,7 @@
 
 mod diagnosis;
 mod relaxation;
+mod scopes;
 mod suspects;
 
 pub use diagnosis::{Blame, Core, CoreOptions, Diagnosis};

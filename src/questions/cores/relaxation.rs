@@ -3,7 +3,7 @@
 //! A bound is named until a refutation has done without it, so giving up at any point is safe.
 
 use super::suspects::Suspects;
-use super::{Blame, Core, CoreOptions, Diagnosis, examine};
+use super::{Blame, Core, CoreOptions, Diagnosis, examine, scopes};
 use crate::control::error::{Error, Result, Stop};
 use crate::control::hash::HashSet;
 use crate::engine::{Outcome, Solver};
@@ -26,12 +26,22 @@ pub(super) fn blame_bounds(
     options: CoreOptions,
     core: &mut Core,
 ) -> Result<()> {
-    let solver = solver.allowing(MAX_RELAXED_BYTES);
-    core.bounds = Some(restrictions(&core.constraints, bounds).into_iter().map(|bound| bound.blame).collect());
+    let (solver, bounds) = (solver.allowing(MAX_RELAXED_BYTES), &bounds.lenient());
+    let origin = scopes::origin_of(bounds);
+    core.bounds = Some(match origin {
+        Some(origin) => scopes::suspects(origin, bounds),
+        None => restrictions(&core.constraints, bounds).into_iter().map(|bound| bound.blame).collect(),
+    });
     if core.stop.is_some() {
         return Ok(());
     }
-    match refine(&solver, formula, bounds, options, core) {
+    let refined = match origin {
+        Some(origin) => {
+            scopes::culprits(&solver, origin, bounds, &core.constraints).map(|found| core.bounds = Some(found))
+        }
+        None => refine(&solver, formula, bounds, options, core),
+    };
+    match refined {
         Ok(()) => return Ok(()),
         Err(Error::Stopped(stop)) => core.stop = Some(stop),
         Err(Error::TooLarge { .. }) => {}
@@ -111,25 +121,28 @@ fn fits_larger_universe(solver: &Solver, constraints: &[Formula], bounds: &Bound
     if !relations.iter().all(|relation| is_small(size + spares, relation.arity())) {
         return Ok(false);
     }
+    let spare_atoms = (0..spares).map(|index| Atom::new(Spare(index)));
+    let universe = Universe::new(bounds.universe().atoms().cloned().chain(spare_atoms))?;
+    let mut larger = Bounds::new(&universe);
+    // The old atoms keep their positions.
+    larger.integers = bounds.integers.clone();
+    for relation in &relations {
+        larger.at_most(relation, universe.all(relation.arity())?)?;
+    }
+    has_instance_soon(solver, Formula::all(constraints), &larger)
+}
+
+/// Whether a short search finds an instance.
+pub(super) fn has_instance_soon(solver: &Solver, formula: Formula, bounds: &Bounds) -> Result<bool> {
     let mut solver = solver.clone();
     if solver.new_backend()?.conflicts().is_some() {
         solver.conflict_budget = Some(solver.conflict_budget.unwrap_or(u64::MAX).min(LARGER_UNIVERSE_CONFLICTS));
     }
-    let attempt = || {
-        let spare_atoms = (0..spares).map(|index| Atom::new(Spare(index)));
-        let universe = Universe::new(bounds.universe().atoms().cloned().chain(spare_atoms))?;
-        let mut larger = Bounds::new(&universe);
-        for relation in &relations {
-            larger.at_most(relation, universe.all(relation.arity())?)?;
-        }
-        for (value, atom) in bounds.integers() {
-            larger.tie_integer(value.clone(), atom.clone())?;
-        }
-        solver.solve(Formula::all(constraints), &larger)
-    };
-    match attempt() {
+    match solver.solve(formula, bounds) {
         Ok(Outcome::Sat(_)) => Ok(true),
-        Ok(Outcome::Unsat | Outcome::Stopped(Stop::Conflicts)) | Err(Error::TooLarge { .. }) => Ok(false),
+        Ok(Outcome::Unsat | Outcome::Stopped(Stop::Conflicts)) => Ok(false),
+        // At another scope, a generated name of an atom may be gone.
+        Err(Error::TooLarge { .. } | Error::UnknownAtom { .. } | Error::AmbiguousAtom { .. }) => Ok(false),
         Ok(Outcome::Stopped(stop)) => Err(stop.into()),
         Err(error) => Err(error),
     }

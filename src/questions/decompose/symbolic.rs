@@ -5,7 +5,7 @@
 use crate::control::error::{Misuse, Result};
 use crate::control::hash::{IndexMap, IndexSet};
 use crate::engine::{Search, Solver};
-use crate::logic::bounds::{Bound, Bounds};
+use crate::logic::bounds::Bounds;
 use crate::logic::syntax::{Expr, Formula, Relation};
 
 /// [`Bounds`], and further relations whose bounds are expressions over other relations.
@@ -88,7 +88,7 @@ impl SymbolicBounds {
                 bounds.envelope_within(solver.interrupt(), upper)?.upper,
             );
             // A required tuple that is not allowed falsifies the formula, and needs no place here.
-            bounds.relations.insert(relation, Bound { lower: lower.intersection(&upper)?, upper });
+            bounds.between(&relation, lower.intersection(&upper)?, upper)?;
         }
         Ok(())
     }

@@ -23,12 +23,14 @@ pub(super) struct Flip {
 
 impl Flip {
     pub(super) fn new(solver: Solver, before: &Instance, relation: &Relation, tuple: Tuple) -> Result<Self> {
+        let mut before = before.clone();
+        before.integers.allow_untied = true;
         let (held, single) = (before.tuples(relation)?, before.universe().tuples(relation.arity(), [&tuple])?);
         let (present, mut after) = (held.contains(&tuple), before.clone());
         after.set(relation, if present { held.difference(&single)? } else { held.union(&single)? })?;
         // The evaluator checks a witness before it trusts it, and most still work.
         after.witnesses.clone_from(&before.witnesses);
-        let instances = Change { before: before.clone(), after };
+        let instances = Change { before, after };
         Ok(Self { relation: relation.clone(), tuple, present, solver, instances })
     }
 

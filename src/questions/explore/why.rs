@@ -80,6 +80,7 @@ impl Explorer<'_> {
         let (flip, mut broken) = (Flip::new(limits.started(), instance, relation, tuple)?, Vec::new());
         for constraint in Formula::all(constraints.into_iter().chain(&self.assumptions)).constraints() {
             let truth = flip.truth(&constraint)?;
+            bounds.expect_tied(&constraint.0)?;
             if !truth.before {
                 return Err(Misuse::FalseInstance { constraint: constraint.0.excerpt() }.into());
             } else if !truth.after && !is_bound {

@@ -113,6 +113,7 @@ impl Obligation {
     ) -> Result<Verifier> {
         let mut bounds = Bounds::new(outer.universe());
         bounds.integers = outer.integers.clone();
+        bounds.allow_untied(true);
         let read = Vec::from_iter(self.quantifier.subterms().into_iter().filter_map(Relation::of));
         bounds.relations.extend(read.iter().map(|relation| (relation.clone(), outer.relations[relation].clone())));
         let (mut counterexample, mut within) = (Vec::new(), Vec::new());

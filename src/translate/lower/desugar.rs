@@ -20,6 +20,7 @@ impl Arena {
         let node = self.lower_within(root, root, bounds, pulse)?;
         self.charge(0, pulse)?;
         self.check_closed(node, root)?;
+        bounds.expect_tied(root)?;
         self.count_uses(node);
         Ok(node)
     }
