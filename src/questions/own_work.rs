@@ -1,14 +1,22 @@
 //! Holds work that a caller does itself to a solver's limits.
 
 use crate::control::Reservation;
+use crate::control::error::Result;
 use crate::engine::Solver;
-use crate::logic::bounds::Instance;
+use crate::logic::bounds::{Bound, Bounds, Instance};
 use crate::logic::eval::Evaluator;
+use crate::logic::syntax::Expr;
 
 impl Solver {
     /// An evaluator that keeps to these limits. The timeout runs from now, and spans all its calls.
     pub fn evaluator(&self, instance: &Instance) -> Evaluator {
         Evaluator::within(self.interrupt(), instance)
+    }
+
+    /// [`Bounds::envelope`], within these limits.
+    pub fn envelope(&self, expr: &Expr, bounds: &Bounds) -> Result<Bound> {
+        bounds.expect_tied(&expr.0)?;
+        bounds.envelope_within(self.interrupt(), expr)
     }
 
     /// Reserves nothing yet, for something that [`Error::TooLarge`](crate::Error::TooLarge) will call `what`.

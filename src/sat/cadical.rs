@@ -65,6 +65,8 @@ impl Core {
     fn solve(&mut self, assumptions: &[Literal], limits: Limits) -> Result<Answer, Failure> {
         let (backlog, mut loaded) = (std::mem::take(&mut self.backlog), 0);
         let mut pulse = Pulse::new(limits.interrupt);
+        // Tables that grow by themselves double, and so take up to twice the memory.
+        self.solver.reserve(backlog.iter().map(|number| number.abs()).fold(SPARE, i32::max));
         for clause in backlog.split_inclusive(|&number| number == 0) {
             if pulse.beat(clause.len()).is_err() {
                 self.backlog = backlog[loaded..].to_vec();

@@ -79,9 +79,28 @@ fn untouched_tuples_are_counted_without_enumerating_them() -> Result<()> {
 
 #[test]
 fn a_sum_with_too_many_terms_gives_way_to_enumeration() -> Result<()> {
-    let (universe, set) = (Universe::new(0..130)?, Relation::unary("set"));
-    let count = Solver::new().count_classes(true, Bounds::new(&universe).at_most(&set, universe.all(1)?)?)?;
-    assert_eq!(count, 131_u8.into());
+    // The twelve couples can be permuted in 12! ways.
+    let (universe, set) = (Universe::new(0..24)?, Relation::unary("set"));
+    let mut bounds = Bounds::new(&universe);
+    bounds.exactly(&Relation::binary("couples"), universe.pairs((0..12).map(|first| (first, first + 12)))?)?;
+    assert_eq!(Solver::new().count_classes(true, bounds.at_most(&set, universe.range(0..12)?)?)?, 13_u8.into());
+    Ok(())
+}
+
+#[test]
+fn free_sets_of_many_atoms_cost_little() -> Result<()> {
+    let (universe, solver) = (Universe::new(0..1000)?, Solver::new());
+    let mut bounds = Bounds::new(&universe);
+    bounds.at_most(&Relation::unary("first"), universe.all(1)?)?;
+    let sizes = solver.classes(true, &bounds)?.map(|class| Ok(class?.relations().next().unwrap().1.len()));
+    let mut sizes = sizes.collect::<Result<Vec<_>>>()?;
+    sizes.sort_unstable();
+    assert_eq!(sizes, Vec::from_iter(0..=1000));
+    // Only how many atoms lie in each region of the Venn diagram matters: C(1000 + regions - 1, 1000).
+    for expected in [1001_u64, 167_668_501, 204_032_533_091_695_451] {
+        assert_eq!(solver.count_classes(true, &bounds)?, expected.into());
+        bounds.at_most(&Relation::unary("another"), universe.all(1)?)?;
+    }
     Ok(())
 }
 

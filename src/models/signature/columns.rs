@@ -1,6 +1,7 @@
 //! The types and multiplicities of a field's columns, and the constraints and bound that they give.
 
 use super::{Error, Result};
+use crate::engine::Solver;
 use crate::logic::bounds::{Bounds, TupleSet};
 use crate::logic::syntax::{Expr, Formula, Multiplicity, Relation, Variable};
 
@@ -90,11 +91,11 @@ impl Columns {
     }
 
     /// All that `field` could hold, given the `bounds` of the earlier declarations.
-    pub(super) fn upper(&self, field: &Relation, bounds: &Bounds) -> Result<TupleSet> {
+    pub(super) fn upper(&self, field: &Relation, bounds: &Bounds, solver: &Solver) -> Result<TupleSet> {
         let product = self.product();
         match product.relations().iter().find(|relation| bounds.upper(relation).is_none()) {
             Some(foreign) => Err(Error::ColumnType { field: field.to_string(), part: foreign.term().excerpt() }),
-            None => Ok(bounds.envelope(&product)?.upper),
+            None => Ok(solver.envelope(&product, bounds)?.upper),
         }
     }
 }

@@ -12,9 +12,15 @@ use super::sets::{Forest, Place};
 use super::sizes::{Size, sizes};
 use super::{Error, Result, Scope};
 use crate::control::limits::MAX_ATOMS;
+use crate::control::{Interrupt, Reservation};
 use crate::logic::atom::Atom;
 use crate::logic::bounds::{Bound, Bounds, Universe};
 use crate::logic::syntax::{Expr, Formula, Relation};
+
+/// What an atom takes, with its name and its place in the universe.
+const ATOM_BYTES: usize = 256;
+/// What an atom takes in a tuple.
+pub(super) const ENTRY_BYTES: usize = 4;
 
 /// Positions in the universe.
 #[derive(Clone, Default)]
@@ -72,9 +78,14 @@ impl<'f> Layout<'f> {
     }
 
     /// The universe, the bounds of the sets, and the integers.
-    pub(super) fn bounds(&self, scope: &Scope) -> Result<Bounds> {
+    pub(super) fn bounds(&self, scope: &Scope, interrupt: &Interrupt, reservation: &mut Reservation) -> Result<Bounds> {
         let integers = || scope.integers.clone().into_iter().flatten();
-        let universe = Universe::new(self.atoms(scope)?.into_iter().chain(integers().map(Atom::new)))?;
+        let (keys, mut allowed) = (self.atoms(scope)?.chain(integers().map(Atom::new)), Ok(()));
+        let universe = Universe::new(keys.take_while(|_| {
+            allowed = interrupt.check().map_err(crate::Error::from).and_then(|()| reservation.grow(ATOM_BYTES));
+            allowed.is_ok()
+        }));
+        let universe = allowed.and(universe)?;
         let mut bounds = Bounds::new(&universe);
         for (((set, node), share), size) in self.forest.nodes.iter().zip(&self.shares).zip(&self.sizes) {
             let sure = universe.range(share.sure.clone())?;
@@ -87,6 +98,8 @@ impl<'f> Layout<'f> {
                     return Err(Error::Size { set: set.to_string(), least: size.least, most: upper.len() });
                 }
             }
+            interrupt.check().map_err(crate::Error::from)?;
+            reservation.grow((sure.len() + upper.len()) * ENTRY_BYTES)?;
             bounds.between(set, sure, upper)?;
         }
         // An empty range is a small scope, where a missing one is a slip.
@@ -98,7 +111,7 @@ impl<'f> Layout<'f> {
     }
 
     /// Each atom is named after the lowest set that it is reserved for, unless the scope names it.
-    fn atoms(&self, scope: &Scope) -> Result<Vec<Atom>> {
+    fn atoms<'a>(&'a self, scope: &'a Scope) -> Result<impl Iterator<Item = Atom>> {
         let mut owners = vec![0; self.atoms];
         // For each set, itself or the ancestor whose atoms the scope names.
         let mut namers: Vec<Option<(usize, &[Atom])>> = Vec::new();
@@ -120,7 +133,7 @@ impl<'f> Layout<'f> {
             }
         }
         let mut counts = vec![0; self.sizes.len()];
-        let atom = |(position, set): (usize, usize)| {
+        let atom = move |(position, set): (usize, usize)| {
             let name = self.forest.relation(set).name();
             counts[set] += 1;
             let key = namers[set].and_then(|(namer, keys)| {
@@ -138,7 +151,7 @@ impl<'f> Layout<'f> {
                 None => Atom::new(format!("{name}${}", counts[set] - 1)),
             }
         };
-        Ok(owners.into_iter().enumerate().map(atom).collect())
+        Ok(owners.into_iter().enumerate().map(atom))
     }
 
     /// For each set, what its declaration and its scope demand beyond `bounds`.

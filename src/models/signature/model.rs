@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::layout::Layout;
+use super::layout::{ENTRY_BYTES, Layout};
 use super::origin::Scoped;
 use super::sets::{Forest, Place};
 use super::{Columns, Error, Order, Problem, Result, Scope, Set};
+use crate::control::Reservation;
 use crate::engine::Solver;
 use crate::logic::bounds::Bounds;
 use crate::logic::bounds::Frame;
@@ -101,35 +102,40 @@ impl Model {
     /// The bounds and formulas at `scope`.
     pub fn problem(&self, scope: impl Into<Scope>) -> Result<Problem> {
         let scope = scope.into();
-        let mut problem = self.lay_out(&scope)?;
+        let (mut problem, _) = self.lay_out(&scope, &self.solver.started())?;
         let frame = Frame { bounds: problem.bounds.clone(), declarations: problem.declarations() };
         problem.bounds.origin = Some(Arc::new(Scoped { model: self.clone(), scope, frame }));
         Ok(problem)
     }
 
-    pub(super) fn lay_out(&self, scope: &Scope) -> Result<Problem> {
+    /// The problem, and the room that its bounds take in the budget of `job`, which has been started.
+    pub(super) fn lay_out(&self, scope: &Scope, job: &Solver) -> Result<(Problem, Reservation)> {
         self.mistake.clone().map_or(Ok(()), Err)?;
         let layout = Layout::new(&self.forest, scope)?;
-        let mut bounds = layout.bounds(scope)?;
+        let mut reservation = job.reserve("the bounds of the model");
+        let mut bounds = layout.bounds(scope, &job.interrupt(), &mut reservation)?;
         let sets = layout.constraints(&bounds).filter(|(_, constraints)| !constraints.is_empty());
         let mut declarations = Vec::from_iter(sets.map(|(set, parts)| declaration(set, Formula::all(parts))));
-        self.bind_fields(&mut bounds)?;
+        self.bind_fields(&mut bounds, job, &mut reservation)?;
         declarations.extend(self.fields.iter().map(|field| match field {
             Field::Typed(relation, columns) => declaration(relation, columns.constraints(relation)),
             Field::Successor(Order { set, next }) => declaration(next, next.total_order(set)),
         }));
-        Ok(Problem { bounds, declarations, facts: Formula::all(&self.facts), solver: self.solver.clone() })
+        Ok((
+            Problem { bounds, declarations, facts: Formula::all(&self.facts), solver: self.solver.clone() },
+            reservation,
+        ))
     }
 
-    fn bind_fields(&self, bounds: &mut Bounds) -> Result<()> {
+    fn bind_fields(&self, bounds: &mut Bounds, job: &Solver, reservation: &mut Reservation) -> Result<()> {
         for field in &self.fields {
             let (relation, upper) = match field {
-                Field::Typed(relation, columns) => (relation, columns.upper(relation, bounds)?),
+                Field::Typed(relation, columns) => (relation, columns.upper(relation, bounds, job)?),
                 Field::Successor(Order { set, next }) => {
-                    let atoms = &bounds.bound(set)?.upper;
-                    (next, atoms.product(atoms)?.filter(|pair| pair.indices().next() != pair.indices().last()))
+                    (next, job.envelope(&(set * set - Expr::iden()), bounds)?.upper)
                 }
             };
+            reservation.grow(upper.len() * upper.arity() * ENTRY_BYTES)?;
             bounds.at_most(relation, upper)?;
         }
         Ok(())

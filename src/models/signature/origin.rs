@@ -4,6 +4,7 @@ use super::scope::Extent;
 use super::sets::Place;
 use super::sizes::sizes;
 use super::{Model, Scope};
+use crate::engine::Solver;
 use crate::logic::bounds::{Frame, Limit, Loosening, Origin};
 
 #[derive(Debug)]
@@ -47,7 +48,7 @@ impl Origin for Scoped {
                 (Limit::Integers, Loosening::Fewer) => {}
             }
         }
-        let problem = self.model.lay_out(&scope).ok()?;
+        let (problem, _) = self.model.lay_out(&scope, &Solver::new().started()).ok()?;
         Some(Frame { declarations: problem.declarations(), bounds: problem.bounds })
     }
 }

@@ -1,8 +1,8 @@
 //! Runs and checks a model at one scope, or at one scope after another.
 
-use super::{Model, Problem, Result, Scope};
+use super::{Error, Model, Problem, Result, Scope};
 use crate::control::error::Misuse;
-use crate::engine::Outcome;
+use crate::engine::{Outcome, Solver};
 use crate::logic::syntax::Formula;
 
 /// Where a search through growing scopes ended.
@@ -33,12 +33,12 @@ impl Growth {
 impl Model {
     /// Looks for an instance in which `goal` holds.
     pub fn run(&self, goal: impl Into<Formula>, scope: impl Into<Scope>) -> Result<Outcome> {
-        self.problem(scope)?.run(goal)
+        self.run_within(&self.solver.started(), goal.into(), &scope.into())
     }
 
     /// Looks for an instance in which `claim` fails. [`Outcome::Unsat`] means that it holds at this scope.
     pub fn check(&self, claim: impl Into<Formula>, scope: impl Into<Scope>) -> Result<Outcome> {
-        self.problem(scope)?.check(claim)
+        self.run(!claim.into(), scope)
     }
 
     /// Runs at each of `scopes`, such as `1..=6` or [`Scope::growing`], until one has an instance.
@@ -51,7 +51,7 @@ impl Model {
     ) -> Result<Growth> {
         let (goal, solver, mut last) = (goal.into(), self.solver.started(), None);
         for scope in scopes.into_iter().map(Into::into) {
-            let outcome = Problem { solver: solver.clone(), ..self.problem(&scope)? }.run(&goal)?;
+            let outcome = self.run_within(&solver, goal.clone(), &scope)?;
             if !last.insert(Growth { outcome, scope }).outcome.is_unsat() {
                 break;
             }
@@ -66,5 +66,14 @@ impl Model {
         scopes: impl IntoIterator<Item = impl Into<Scope>>,
     ) -> Result<Growth> {
         self.run_growing(!claim.into(), scopes)
+    }
+
+    /// Lays the scope out and solves it, both within the limits of one `job`.
+    fn run_within(&self, job: &Solver, goal: Formula, scope: &Scope) -> Result<Outcome> {
+        match self.lay_out(scope, job) {
+            Ok((problem, _reservation)) => Problem { solver: job.clone(), ..problem }.run(goal),
+            Err(Error::Core(crate::Error::Stopped(reason))) => Ok(Outcome::Stopped(reason)),
+            Err(error) => Err(error),
+        }
     }
 }

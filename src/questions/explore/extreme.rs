@@ -187,7 +187,7 @@ impl<'g> Climb<'g> {
     fn advance(&mut self, session: &mut Session, best: &mut Option<Instance>) -> Result<()> {
         *best = Some(session.found()?);
         for (met, &goal) in self.met.iter_mut().zip(self.goals) {
-            *met = session.holds(goal)?;
+            *met = session.meets(goal)?;
         }
         self.sweep.harvest(session).map(drop)
     }

@@ -3,9 +3,11 @@
 use num_bigint::BigInt;
 use num_traits::{Signed, Zero};
 
+use super::session::Session;
+use crate::control::Pulse;
 use crate::control::error::Result;
 use crate::control::hash::{HashMap, HashSet, IndexMap};
-use crate::engine::{Proposition, Search};
+use crate::engine::Proposition;
 use crate::logic::eval::Evaluator;
 use crate::logic::syntax::{Binder, Expr, Formula, IntExpr, Op, Relation, Term, Variable};
 
@@ -21,7 +23,7 @@ pub(super) struct Linear {
 impl Linear {
     /// Takes apart sums, differences and constant multiples of counts, of sums with constant
     /// terms, and of choices between constants. What depends on exact relations alone is constant.
-    pub(super) fn of(integer: &IntExpr, search: &mut Search) -> Result<Option<Self>> {
+    pub(super) fn of(integer: &IntExpr, search: &mut Session) -> Result<Option<Self>> {
         let (subterms, bounds) = (integer.0.subterms(), search.bounds().clone());
         let mut varying = HashSet::<&Term>::default();
         for &term in &subterms {
@@ -32,6 +34,7 @@ impl Linear {
         }
         let mut evaluator = search.solver().evaluator(&bounds.least_instance());
         let constant = |evaluator: &Evaluator, term: &Term| evaluator.integer(&IntExpr(term.clone()));
+        let pulse = &mut Pulse::new(search.solver().interrupt());
         let (mut linear, mut factors) = (Self::default(), HashMap::<&Term, BigInt>::default());
         factors.insert(&integer.0, 1.into());
         // Users come before their operands, so a shared term has its whole factor when it is reached.
@@ -57,12 +60,13 @@ impl Linear {
                     linear.least += factor * otherwise;
                 }
                 (Op::Count, [set]) => {
-                    for (_, present) in search.members(Expr(set.clone()))? {
+                    for (_, present) in search.weighable_members(Expr(set.clone()))? {
+                        pulse.beat(4)?;
                         linear.add(present, factor.clone());
                     }
                 }
                 (Op::SumOfAtoms, [set]) => {
-                    let members = search.members(Expr(set.clone()))?;
+                    let members = search.weighable_members(Expr(set.clone()))?;
                     let present: HashMap<_, _> =
                         members.iter().map(|(atom, present)| (atom.row()[0], *present)).collect();
                     for (value, present) in
@@ -73,7 +77,7 @@ impl Linear {
                 }
                 (Op::Bind(Binder::Sum), [variable, domain, body]) if !varying.contains(body) => {
                     let variable = Variable(Expr(variable.clone()));
-                    for (tuple, present) in search.members(Expr(domain.clone()))? {
+                    for (tuple, present) in search.weighable_members(Expr(domain.clone()))? {
                         evaluator.bind(&variable, bounds.universe().tuples(tuple.arity(), [&tuple])?)?;
                         linear.add(present, &factor * constant(&evaluator, body)?);
                     }
@@ -81,7 +85,7 @@ impl Linear {
                 _ => return Ok(None),
             }
         }
-        Ok(Some(linear.with_positive_weights()))
+        Ok(Some(linear.with_positive_weights(pulse)?))
     }
 
     /// Adds `weight`, of either sign, for when `proposition` holds.
@@ -94,9 +98,10 @@ impl Linear {
         }
     }
 
-    fn with_positive_weights(self) -> Self {
+    fn with_positive_weights(self, pulse: &mut Pulse) -> Result<Self> {
         let mut positive = Self { least: self.least, penalties: IndexMap::default() };
         for (proposition, weight) in self.penalties.into_iter().filter(|(_, weight)| !weight.is_zero()) {
+            pulse.beat(4)?;
             if weight.is_negative() {
                 positive.least += &weight;
                 positive.penalties.insert(!proposition, -weight);
@@ -104,6 +109,6 @@ impl Linear {
                 positive.penalties.insert(proposition, weight);
             }
         }
-        positive
+        Ok(positive)
     }
 }

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use crate::control::Pulse;
 use crate::control::error::{Error, Result};
 use crate::control::hash::{IndexMap, IndexSet};
+use crate::engine::Solver;
 use crate::logic::bounds::{Bounds, Instance, Tuple, TupleSet};
 use crate::logic::syntax::{Expr, Formula, IntExpr, Relation};
 
@@ -48,10 +50,10 @@ impl Objective {
     }
 
     /// The number, where distances count the `chosen` relations alone.
-    pub(super) fn measure(&self, bounds: &Bounds, chosen: &IndexSet<Relation>) -> Result<IntExpr> {
+    pub(super) fn measure(&self, bounds: &Bounds, chosen: &IndexSet<Relation>, solver: &Solver) -> Result<IntExpr> {
         match &self.measure {
             Measure::Integer(integer) => Ok(integer.clone()),
-            Measure::Distance(target) => target.distance(bounds, chosen),
+            Measure::Distance(target) => target.distance(bounds, chosen, solver),
         }
     }
 }
@@ -109,17 +111,19 @@ impl Target {
         self
     }
 
-    fn distance(&self, bounds: &Bounds, chosen: &IndexSet<Relation>) -> Result<IntExpr> {
+    fn distance(&self, bounds: &Bounds, chosen: &IndexSet<Relation>, solver: &Solver) -> Result<IntExpr> {
         bounds.universe().expect_same(self.instance.universe(), || "the target".into())?;
         if let Some(relation) = self.weights.keys().find(|relation| self.instance.tuples(relation).is_err()) {
             return Err(Error::UnboundRelation { relation: relation.to_string(), within: "the target".into() });
         }
         let (mut terms, unweighted) = (Vec::new(), Weights::default());
+        let (mut reservation, mut pulse) = (solver.reserve("the distance to a target"), Pulse::new(solver.interrupt()));
         for (relation, wanted) in self.instance.relations() {
             let bound = &bounds.relations[bounds.position(relation)?];
             if !chosen.contains(relation) || bound.is_exact() && bound.upper == *wanted {
                 continue;
             }
+            reservation.grow_by_terms(bound.upper.len() + wanted.len())?;
             let weights = self.weights.get(relation).unwrap_or(&unweighted);
             let mut special = IndexMap::default();
             for (tuples, weight) in &weights.special {
@@ -131,6 +135,7 @@ impl Target {
             let mut groups = BTreeMap::<u64, [Vec<Tuple>; 2]>::new();
             for (side, tuples) in [wanted, &bound.upper.difference(wanted)?].into_iter().enumerate() {
                 for tuple in tuples.iter() {
+                    pulse.beat(4)?;
                     groups.entry(*special.get(&tuple).unwrap_or(&weights.usual)).or_default()[side].push(tuple);
                 }
             }

@@ -35,10 +35,10 @@ impl Explorer<'_> {
     /// The best instance by the first of `objectives`; among those, by the second; and so on.
     pub fn optimal(self, objectives: impl IntoIterator<Item = Objective>) -> Result<Finding<Optimum>> {
         let (objectives, chosen) = (Vec::from_iter(objectives), self.chosen()?);
-        let measures = objectives.iter().map(|objective| objective.measure(self.bounds(), &chosen));
-        let measures = measures.collect::<Result<Vec<_>>>()?;
         Finding::of(|best| {
             let mut session = self.open()?;
+            let measure = |objective: &Objective| objective.measure(session.bounds(), &chosen, session.solver());
+            let measures = objectives.iter().map(measure).collect::<Result<Vec<_>>>()?;
             // A mistake in an objective is an error even if there is no instance.
             score(session.bounds().least_instance(), &measures, session.solver())?;
             if !session.is_satisfiable(&[])? {

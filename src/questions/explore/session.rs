@@ -10,7 +10,7 @@ use crate::control::hash::IndexSet;
 use crate::control::{Pulse, Reservation};
 use crate::engine::{Proposition, Search, Solver, Verdict};
 use crate::logic::bounds::{Instance, Tuple};
-use crate::logic::syntax::Relation;
+use crate::logic::syntax::{Expr, Relation};
 
 /// What a question takes for each open tuple: its lists of goals, and the back end's record of assumptions.
 const CHOICE_BYTES: usize = 384;
@@ -20,7 +20,9 @@ pub(super) struct Session<'s> {
     search: Held<'s>,
     /// The limits that the search came with.
     limits: Solver,
-    pub(super) reservation: Reservation,
+    reservation: Reservation,
+    /// For the loops over all open tuples.
+    pulse: Pulse,
 }
 
 #[derive(Debug)]
@@ -47,7 +49,8 @@ impl<'s> Session<'s> {
     }
 
     fn start(limits: Solver, search: Held<'s>) -> Self {
-        let mut session = Self { search, reservation: limits.reserve("exploring the instances"), limits };
+        let mut session =
+            Self { search, reservation: limits.reserve("exploring the instances"), limits, pulse: Pulse::default() };
         session.restart_clock();
         session
     }
@@ -56,6 +59,7 @@ impl<'s> Session<'s> {
     pub(super) fn restart_clock(&mut self) {
         let started = self.limits.started();
         self.set_limits(&started);
+        self.pulse = Pulse::new(started.interrupt());
     }
 
     /// The open tuples of `relations`, in order.
@@ -65,22 +69,36 @@ impl<'s> Session<'s> {
             let bound = &self.bounds().relations[self.bounds().position(relation)?];
             if let count @ 1.. = bound.upper.len() - bound.lower.len() {
                 self.reservation.grow(count.saturating_mul(CHOICE_BYTES))?;
-                let open = self.optional_tuples(relation)?.into_iter();
-                choices.extend(open.map(|(tuple, present)| Choice { relation: relation.clone(), tuple, present }));
+                for (tuple, present) in self.optional_tuples(relation)? {
+                    self.pulse.beat(1)?;
+                    choices.push(Choice { relation: relation.clone(), tuple, present });
+                }
             }
         }
         Ok(choices)
     }
 
+    /// The [members](Search::members) of `expr`, with room to make each a goal that has a weight.
+    pub(super) fn weighable_members(&mut self, expr: Expr) -> Result<Vec<(Tuple, Proposition)>> {
+        let members = self.members(expr)?;
+        self.reservation.grow(members.len().saturating_mul(CHOICE_BYTES))?;
+        Ok(members)
+    }
+
+    /// Whether the search's instance meets `goal`. It polls, as there may be millions to ask about.
+    pub(super) fn meets(&mut self, goal: Proposition) -> Result<bool> {
+        self.pulse.beat(1)?;
+        self.holds(goal)
+    }
+
     /// Requires the tuples that a (partial) `instance` has in the `chosen` relations.
     pub(super) fn keep_above(&mut self, instance: &Instance, chosen: &IndexSet<Relation>) -> Result<()> {
         self.bounds().universe().expect_same(instance.universe(), || "the instance".into())?;
-        let mut pulse = Pulse::new(self.solver().interrupt());
         for (relation, tuples) in instance.relations() {
             let required = self.bounds().relations[self.bounds().position(relation)?].lower.clone();
             if chosen.contains(relation) {
                 for tuple in tuples.difference(&required)?.iter() {
-                    pulse.beat(8)?;
+                    self.pulse.beat(8)?;
                     let present = self.tuple(relation, tuple)?;
                     self.add_clause(&[present])?;
                 }

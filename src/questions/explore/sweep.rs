@@ -38,7 +38,7 @@ impl Sweep {
     pub(super) fn harvest(&mut self, session: &mut Session) -> Result<Vec<usize>> {
         let (mut met, mut open) = (Vec::new(), Vec::new());
         for &goal in &self.open {
-            if session.holds(self.goals[goal])? { &mut met } else { &mut open }.push(goal);
+            if session.meets(self.goals[goal])? { &mut met } else { &mut open }.push(goal);
         }
         self.open = open;
         Ok(met)

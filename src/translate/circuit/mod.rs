@@ -20,7 +20,7 @@ use crate::control::sort::sort_by;
 use crate::translate::technique::Switchboard;
 
 /// What a gate or an input, and each wire, is taken to cost in bytes, here and in the back end.
-const GATE_BYTES: usize = 256;
+const GATE_BYTES: usize = 288;
 const WIRE_BYTES: usize = 32;
 /// Gates that never reach the back end are charged one part in this many.
 const OWN_SHARE: usize = 2;

@@ -16,6 +16,9 @@ use crate::translate::lower::{Kind, Ref, Reuse};
 /// A shared expression of more nodes than this is listed once, not asked again and again.
 const LARGEST_REOPENED: u32 = 32;
 
+/// The parts of a union are united early, so as to hold no more than about this many literals.
+const MOST_UNITED: usize = 1 << 20;
+
 /// Lists of literals, one literal for each tuple asked about. A tuple is in if all of its are true.
 type Factors = SmallVec<[Lits; 3]>;
 
@@ -46,6 +49,13 @@ impl Grounder<'_> {
         (0..factors[0].len())
             .map(|index| self.circuit.tick(1).map(|()| self.circuit.and(factors.iter().map(|factor| factor[index]))))
             .collect()
+    }
+
+    /// For each tuple, whether one of `parts` has it.
+    fn unite(&mut self, parts: &[Lits]) -> Built<Lits> {
+        let any =
+            |index| self.circuit.tick(parts.len()).map(|()| self.circuit.or(parts.iter().map(|part| part[index])));
+        (0..parts[0].len()).map(any).collect()
     }
 
     /// Asks `expr` about these columns of each row.
@@ -96,14 +106,14 @@ impl Grounder<'_> {
                 Ok(smallvec![rows.iter().map(reaches).collect::<Built<_>>()?])
             }
             Kind::Union => {
-                let parts = self
-                    .flatten(expr, |_| true)
-                    .into_iter()
-                    .map(|part| whole(self, part))
-                    .collect::<Built<Factors>>()?;
-                let any =
-                    |index| self.circuit.tick(1).map(|()| self.circuit.or(parts.iter().map(|part: &Lits| part[index])));
-                Ok(smallvec![(0..rows.len()).map(any).collect::<Built<_>>()?])
+                let mut parts = Factors::new();
+                for part in self.flatten(expr, |_| true) {
+                    if parts.len() > 2 && parts.len() * rows.len() > MOST_UNITED {
+                        parts = smallvec![self.unite(&parts)?];
+                    }
+                    parts.push(whole(self, part)?);
+                }
+                Ok(smallvec![self.unite(&parts)?])
             }
             Kind::Difference => {
                 let mut factors = self.probe(operands[0], rows, columns)?;
