@@ -3,37 +3,10 @@
 //! Order cannot change a conjunction. It matters because the circuit simplifies by what has already
 //! been asserted: decided tuples, the types of fields, and their multiplicities.
 
-use crate::control::Pulse;
-use crate::control::error::Result;
+use super::lowering::Constraint;
 use crate::control::hash::HashSet;
 use crate::logic::bounds::Bounds;
-use crate::logic::syntax::Formula;
 use crate::translate::lower::{Arena, Kind, Ref};
-
-/// A formula of the caller's, checked and lowered.
-#[derive(Clone)]
-pub(super) struct Constraint {
-    pub(super) formula: Formula,
-    pub(super) root: Ref,
-}
-
-impl Constraint {
-    pub(super) fn lower(formula: Formula, arena: &mut Arena, bounds: &Bounds, pulse: &mut Pulse) -> Result<Self> {
-        let root = arena.lower(&formula.0, bounds, pulse)?;
-        arena.check_first_order(root, &formula.0)?;
-        Ok(Self { formula, root })
-    }
-
-    /// One for each of the formula's [constraints](Formula::constraints).
-    pub(super) fn lower_all(
-        formula: &Formula,
-        arena: &mut Arena,
-        bounds: &Bounds,
-        pulse: &mut Pulse,
-    ) -> Result<Vec<Self>> {
-        formula.constraints().into_iter().map(|formula| Self::lower(formula, arena, bounds, pulse)).collect()
-    }
-}
 
 /// What a conjunct may teach, most useful first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,9 +26,9 @@ pub(super) struct Conjunct {
     pub(super) owner: usize,
 }
 
-pub(super) fn conjuncts(arena: &Arena, constraints: &[Constraint]) -> Vec<Conjunct> {
+pub(super) fn conjuncts<'c>(arena: &Arena, constraints: impl Iterator<Item = &'c Constraint>) -> Vec<Conjunct> {
     let (mut found, mut seen) = (Vec::new(), HashSet::default());
-    for (owner, constraint) in constraints.iter().enumerate() {
+    for (owner, constraint) in constraints.enumerate() {
         arena.conjuncts(constraint.root, &mut seen, |formula| found.push(Conjunct { formula, owner }));
     }
     found

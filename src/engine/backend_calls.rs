@@ -7,7 +7,7 @@ use crate::sat::{Answer, Backend, Limits, Literal};
 use crate::translate::circuit::Clauses;
 
 /// Gives `clauses`, from `*given` on, to a back end, as long as nothing interrupts.
-pub(super) fn load(
+pub(crate) fn load(
     backend: &mut dyn Backend,
     clauses: &Clauses<Literal>,
     given: &mut usize,
@@ -24,7 +24,7 @@ pub(super) fn load(
 }
 
 /// Runs a back end, and turns anything but an answer into the reason for it.
-pub(super) fn run(backend: &mut dyn Backend, assumptions: &[Literal], limits: &Limits) -> Result<Verdict> {
+pub(crate) fn run(backend: &mut dyn Backend, assumptions: &[Literal], limits: &Limits) -> Result<Verdict> {
     limits.interrupt.check()?;
     match backend.solve(assumptions, limits).map_err(|failure| Stop::Backend(failure.to_string()))? {
         Answer::Sat => Ok(Verdict::Sat),

@@ -1,29 +1,33 @@
-//! Asks questions of a translation: once, incrementally, or for every instance.
+//! The one road from a question to the SAT solver.
+//!
+//! A [`Search`] keeps a record of what it was told, and that record lowered. A translation of it is
+//! only a cache: `preparation` makes one for what a call must keep, and `strategy` replaces it when
+//! it no longer serves.
 
 mod agenda;
-mod backend_calls;
-mod cubes;
-mod enumerate;
-mod export;
-mod focus;
-mod incremental;
-mod leaders;
+pub(crate) mod backend_calls;
+mod live;
+mod lowering;
 mod model;
-mod one_shot;
-mod orbits;
 mod outcome;
+mod preparation;
 mod proposition;
 mod race;
+mod record;
 mod refinement;
-mod scopes;
+mod search;
 mod solver;
+mod strategy;
+mod symmetries;
 mod translation;
+mod whole;
 
-pub(crate) use enumerate::Coverage;
-pub use enumerate::Instances;
-pub(crate) use export::Encoding;
-pub use incremental::Search;
+pub(crate) use model::{Witnesses, present};
 pub use outcome::{Outcome, Statistics, Verdict};
-pub use proposition::Proposition;
+pub(crate) use race::Race;
+pub use record::Proposition;
 pub(crate) use refinement::{Draft, Lifetime, Refiner};
+pub use search::Search;
 pub use solver::Solver;
+pub(crate) use translation::Translation;
+pub(crate) use whole::Whole;

@@ -1,22 +1,26 @@
-//! A solution of the SAT back end, read as values of the circuit.
+//! A solution of the SAT back end, read as values of the circuit and as an instance.
+
+use std::sync::Arc;
 
 use bitvec::vec::BitVec;
 
-use crate::logic::bounds::Rows;
+use crate::logic::bounds::{Instance, Rows, TupleSet};
+use crate::logic::syntax::Variable;
 use crate::sat::Literal;
 use crate::translate::circuit::{Circuit, Lit, Shape};
 use crate::translate::cnf::Encoder;
 use crate::translate::ground::Matrix;
+use crate::translate::lower::RelationId;
 
 /// The values of the inputs in one solution, and of the gates as far as they have been asked for.
-pub(super) struct Model {
+pub(crate) struct Model {
     inputs: BitVec,
     gates: BitVec,
 }
 
 impl Model {
     /// `value` reads the back end. An input that no clause mentions is false, unless it is fixed.
-    pub(super) fn read(circuit: &Circuit, encoder: &Encoder, value: impl Fn(Literal) -> bool) -> Self {
+    pub(crate) fn read(circuit: &Circuit, encoder: &Encoder, value: impl Fn(Literal) -> bool) -> Self {
         let mut inputs = BitVec::repeat(false, circuit.len());
         for &input in &circuit.inputs {
             let known = circuit.resolve(input);
@@ -29,11 +33,11 @@ impl Model {
     }
 
     /// `lit` must be an input or true. Inputs made since the solution are false.
-    pub(super) fn input(&self, lit: Lit) -> bool {
+    pub(crate) fn input(&self, lit: Lit) -> bool {
         lit == Lit::TRUE || self.inputs.get(lit.index()).is_some_and(|bit| *bit)
     }
 
-    pub(super) fn holds(&mut self, circuit: &Circuit, lit: Lit) -> bool {
+    pub(crate) fn holds(&mut self, circuit: &Circuit, lit: Lit) -> bool {
         if circuit.shape(lit) == Shape::Input {
             return self.input(lit.positive()) != lit.is_negated();
         }
@@ -45,6 +49,27 @@ impl Model {
 }
 
 /// The tuples of a matrix of inputs whose literals hold.
-pub(super) fn present(matrix: &Matrix, holds: impl Fn(Lit) -> bool) -> Rows {
+pub(crate) fn present(matrix: &Matrix, holds: impl Fn(Lit) -> bool) -> Rows {
     Rows::from_sorted(matrix.arity(), matrix.iter().filter(|&(_, lit)| holds(lit)).map(|(row, _)| row))
+}
+
+/// The value of each variable that has a witness.
+pub(crate) type Witnesses = Vec<(Variable, Rows)>;
+
+/// Turns the values of cells into instances.
+pub(crate) struct Reader {
+    pub(super) least: Instance,
+    /// The relations that have cells to read, by their places in the instance.
+    pub(crate) varying: Vec<(RelationId, Arc<Matrix>)>,
+}
+
+impl Reader {
+    pub(crate) fn instance(&self, holds: impl Fn(Lit) -> bool, witnesses: Witnesses) -> Instance {
+        let (mut instance, set) = (self.least.clone(), |rows| TupleSet::new(self.least.universe(), rows));
+        for (relation, cells) in &self.varying {
+            instance.values[relation.0] = set(present(cells, |lit| lit == Lit::TRUE || holds(lit)));
+        }
+        instance.witnesses = witnesses.into_iter().map(|(variable, rows)| (variable, set(rows))).collect();
+        instance
+    }
 }

@@ -1,197 +1,190 @@
 //! The boolean level of a search, on which cores, minimal instances and optimisation are built.
 
-use super::refinement::Lifetime;
-use super::{Search, Verdict};
+use super::preparation::Plan;
+use super::record::{Definition, DefinitionId, Proposition};
+use super::{Search, Solver, Verdict};
 use crate::control::error::{Error, Misuse, Result};
 use crate::logic::bounds::{IntoTuple, Tuple};
 use crate::logic::syntax::{Expr, Formula, Relation};
-use crate::translate::circuit::{Built, Circuit, Lit};
+use crate::translate::circuit::Lit;
 use crate::translate::ground::Polarity;
-use crate::translate::lower::{Ref, RelationId};
-
-/// A truth value within one [`Search`], already translated: a formula, a tuple or a free choice.
-///
-/// `!` negates it. It outlives the level in which it was made.
-#[derive(Clone, Copy, Debug)]
-pub struct Proposition {
-    search: u64,
-    pub(super) lit: Lit,
-    /// Whether it depends on a tuple, so that symmetry cannot be broken while it is in play.
-    pub(super) asymmetric: bool,
-    /// The formula whose witnesses to report when this is assumed.
-    pub(super) formula: Option<Ref>,
-    /// The search's additions that may have simplified it. An instance from before them may break them.
-    additions: usize,
-}
-
-/// Equal propositions have the same value in every instance. Unequal ones may too.
-impl PartialEq for Proposition {
-    fn eq(&self, other: &Self) -> bool {
-        (self.search, self.lit) == (other.search, other.lit)
-    }
-}
-
-impl Eq for Proposition {}
-
-impl std::hash::Hash for Proposition {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        self.lit.hash(state);
-    }
-}
-
-impl std::ops::Not for Proposition {
-    type Output = Self;
-    fn not(self) -> Self {
-        Self { lit: !self.lit, formula: None, ..self }
-    }
-}
+use crate::translate::technique::{Keep, Technique};
 
 impl Search {
     /// A proposition that holds exactly when `formula` does.
     ///
     /// If `formula` quantifies over sets, the last call's instance is forgotten.
     pub fn proposition(&mut self, formula: impl Into<Formula>) -> Result<Proposition> {
-        self.call(|search| {
-            let constraint = search.lower(formula.into(), Polarity::Both, Lifetime::FOREVER)?;
-            search.ground(constraint.root, Polarity::Both)
-        })
+        let proposition = self.state(formula.into(), Polarity::Both)?;
+        self.notice(proposition);
+        Ok(proposition)
     }
 
     /// A proposition that can hold whenever `formula` does, and only then. Its negation means nothing.
     ///
     /// It is cheaper than [`proposition`](Self::proposition), and its existentials get witnesses.
     pub fn selector(&mut self, formula: impl Into<Formula>) -> Result<Proposition> {
-        self.call(|search| search.select(formula.into(), Lifetime::FOREVER))
+        self.state(formula.into(), Polarity::Positive)
     }
 
     /// A proposition that nothing constrains yet.
     pub fn fresh(&mut self) -> Proposition {
-        let input = self.translation.circuit.input();
-        self.wrap_input(input, false)
+        self.define(Definition::Fresh(self.record.definitions.len()), false)
     }
 
     /// That `relation` holds the tuple with these keys.
     pub fn tuple(&mut self, relation: &Relation, keys: impl IntoTuple) -> Result<Proposition> {
-        let (tuple, cells) = (self.bounds.universe().tuple(keys)?, self.cells(relation)?);
-        if tuple.arity() != cells.arity() {
-            return Err(Error::TupleArity {
-                what: format!("the tuple {tuple}"),
-                found: tuple.arity(),
-                expected: cells.arity(),
-            });
+        let (tuple, first) = (self.bounds().universe().tuple(keys)?, self.tuples(relation)?);
+        if tuple.arity() != relation.arity() {
+            let what = format!("the tuple {tuple}");
+            return Err(Error::TupleArity { what, found: tuple.arity(), expected: relation.arity() });
         }
-        Ok(self.wrap_input(cells.get(tuple.row()), true))
+        let position = self.bounds().relations[relation].upper.rows().position(tuple.row());
+        Ok(position.map_or_else(|| !self.truth(), |position| nth(first, position)))
     }
 
     /// Each tuple that the bounds leave `relation` free to hold or not, in order, with its proposition.
     pub fn optional_tuples(&mut self, relation: &Relation) -> Result<Vec<(Tuple, Proposition)>> {
-        let cells = self.cells(relation)?;
-        let optional = cells.iter().filter(|&(_, lit)| lit != Lit::TRUE);
-        Ok(optional.map(|(row, lit)| (Tuple::new(self.bounds.universe(), row), self.wrap_input(lit, true))).collect())
+        let (first, bound) = (self.tuples(relation)?, &self.bounds().relations[relation]);
+        let optional = bound.upper.iter().enumerate().filter(|(_, tuple)| !bound.lower.rows().contains(tuple.row()));
+        Ok(optional.map(|(position, tuple)| (tuple, nth(first, position))).collect())
     }
 
     /// Each tuple that `expr` may hold, in order, with the proposition that it does.
     pub fn members(&mut self, expr: impl Into<Expr>) -> Result<Vec<(Tuple, Proposition)>> {
         let some = expr.into().some();
-        let matrix = self.call(|search| {
-            let some = search.lower(some, Polarity::Both, Lifetime::FOREVER)?.formula;
-            let expr = search.arena.lower(
-                &some.0.operands()[0],
-                &search.bounds,
-                &mut search.translation.circuit.meter.pulse,
-            )?;
-            search.translate_pending()?;
-            search.translation.ground(&search.arena, &search.bounds, |grounder| grounder.matrix(expr))
+        let (set, matrix) = self.call(|search, solver| {
+            let set = search.lowering.lower_set(&some, search.lifetime_of_propositions(), solver)?;
+            let (lowering, mut spare) = (&search.lowering, None);
+            // Only a translation that has lost no instance knows all that an expression may hold.
+            let live = match search.live.as_mut().filter(|live| live.reliance.levels == 1 && !live.has_lost_instances())
+            {
+                Some(live) => live,
+                None => {
+                    let plan =
+                        Plan::new(lowering, solver, Keep::Everything, lowering.symmetries.partition.clone(), 1, &[]);
+                    spare.insert(plan.whole(lowering).open(solver))
+                }
+            };
+            live.translation.scope.adopt(&lowering.bounds);
+            let matrix = live.translation.ground(&lowering.arena, |grounder| grounder.matrix(set.root))?;
+            Ok((set, matrix))
         })?;
-        Ok(matrix.iter().map(|(row, lit)| (Tuple::new(self.bounds.universe(), row), self.wrap(lit, true))).collect())
+        let (first, truth) =
+            (self.define(Definition::Members(some, Box::new(matrix.rows.clone())), true), self.truth());
+        self.lowering.roots.entry(first.definition).or_insert(Some(set));
+        self.notice(first);
+        let member = |(position, (row, lit))| {
+            (Tuple::new(self.bounds().universe(), row), if lit == Lit::TRUE { truth } else { nth(first, position) })
+        };
+        Ok(matrix.iter().enumerate().map(member).collect())
     }
 
     /// That all of `parts` hold.
     pub fn all(&mut self, parts: &[Proposition]) -> Result<Proposition> {
-        Ok(self.build(parts, |circuit, lits| Ok([circuit.and(lits)]))?[0])
+        let asymmetric = self.check(parts)?;
+        Ok(self.define(Definition::All(parts.into()), asymmetric))
     }
 
     /// Entry `k` says that more than `k` of `parts` hold, for `k` below `cutoff` and their number.
     pub fn tally(&mut self, parts: &[Proposition], cutoff: usize) -> Result<Vec<Proposition>> {
-        self.build(parts, |circuit, lits| circuit.unary_count(&lits, cutoff))
+        let asymmetric = self.check(parts)?;
+        let first = self.define(Definition::Tally(parts.into(), cutoff), asymmetric);
+        Ok((0..cutoff.min(parts.len())).map(|k| nth(first, k)).collect())
     }
 
     /// Requires, at the current level, that one of `clause` holds.
     pub fn add_clause(&mut self, clause: &[Proposition]) -> Result<()> {
-        let lits = self.lits(clause)?;
-        let level = self.extend_top();
-        level.asymmetric |= clause.iter().any(|proposition| proposition.asymmetric);
-        level.has_clauses = true;
-        let selector = level.selector;
-        self.translation.circuit.assert(lits.into_iter().chain([!selector]));
+        let asymmetric = self.check(clause)?;
+        self.admit(clause)?;
+        let level = self.record.top();
+        level.asymmetric |= asymmetric;
+        level.clauses.push(clause.iter().copied());
         Ok(())
     }
 
     /// Solves under `assumptions`, and builds no instance until [`instance`](Self::instance) asks.
     pub fn decide(&mut self, assumptions: &[Proposition]) -> Result<Verdict> {
-        self.lits(assumptions)?;
-        self.call(|search| search.run(assumptions))
+        self.check(assumptions)?;
+        self.call(|search, solver| search.run(assumptions, solver))
     }
 
     /// The value of `proposition` in the instance that the last call found.
-    ///
-    /// It is an error if, since that call, the base level was added to and then `proposition` translated.
     pub fn holds(&mut self, proposition: Proposition) -> Result<bool> {
-        self.expect_own(proposition)?;
-        let model = self.translation.model.as_mut().ok_or(Misuse::NoInstance)?;
-        if proposition.additions > self.additions_solved {
-            return Err(Misuse::StaleInstance.into());
+        self.check(&[proposition])?;
+        if let Some(value) = self.live.as_mut().and_then(|live| live.known_value(proposition)) {
+            return Ok(value);
         }
-        Ok(model.holds(&self.translation.circuit, proposition.lit))
+        self.admit(&[proposition])?;
+        self.call(|Self { record, lowering, live, .. }, _| {
+            let live = live.as_mut().filter(|live| live.translation.model.is_some()).ok_or(Misuse::NoInstance)?;
+            live.value(record, lowering, proposition)
+        })
     }
 
     /// Whether the last call was unsatisfiable and needed this assumption. Those that it needed are
     /// unsatisfiable without the others, though maybe not minimal.
     pub fn failed(&self, assumption: Proposition) -> bool {
-        assumption.search == self.identity && self.failed.contains(&assumption.lit)
+        self.failed.contains(&assumption)
     }
 
-    pub(super) fn select(&mut self, formula: Formula, lifetime: Lifetime) -> Result<Proposition> {
-        let root = self.lower(formula, Polarity::Positive, lifetime)?.root;
-        self.ground(root, Polarity::Positive)
+    /// A proposition that can hold for at least one of each isomorphism class of values of the
+    /// `chosen` relations, and for few others. The search must have no clauses over propositions yet.
+    pub(crate) fn leading<'r>(&mut self, chosen: impl IntoIterator<Item = &'r Relation>) -> Result<Proposition> {
+        self.as_formula()?;
+        let partition = self.call(|search, solver| search.lowering.symmetries_within(&search.record.bounds, solver))?;
+        let (bounds, is_on) = (self.bounds(), self.solver().techniques().allows(Technique::Symmetry));
+        let varying = chosen.into_iter().filter(|relation| is_on && bounds.lower(relation) != bounds.upper(relation));
+        // The search's own predicate may follow another order, so it stays off while this is assumed.
+        Ok(self.define(Definition::Leading(varying.cloned().collect(), Box::new(partition)), true))
     }
 
-    fn ground(&mut self, root: Ref, polarity: Polarity) -> Result<Proposition> {
-        self.translate_pending()?;
-        let lit = self.translation.ground(&self.arena, &self.bounds, |grounder| grounder.literal(root, polarity))?;
-        Ok(Proposition { formula: Some(root), ..self.wrap(lit, false) })
+    fn state(&mut self, formula: Formula, polarity: Polarity) -> Result<Proposition> {
+        let known = self.record.definitions.len();
+        let proposition = self.define(Definition::Formula(formula, polarity), false);
+        self.admit(&[proposition]).inspect_err(|_| self.record.definitions.truncate(known))?;
+        Ok(proposition)
     }
 
-    fn cells(&mut self, relation: &Relation) -> Result<std::sync::Arc<crate::translate::ground::Matrix>> {
-        let id = RelationId(self.bounds.position(relation)?);
-        self.call(|search| search.translation.ground(&search.arena, &search.bounds, |grounder| grounder.cells(id)))
+    /// Forgets the last instance if it cannot tell whether `proposition` holds.
+    fn notice(&mut self, proposition: Proposition) {
+        if self.lowering.roots[&proposition.definition].as_ref().is_some_and(|root| !root.is_stated) {
+            self.forget_answer();
+        }
     }
 
-    fn build<G: IntoIterator<Item = Lit>>(
-        &mut self,
-        parts: &[Proposition],
-        gates: impl FnOnce(&mut Circuit, Vec<Lit>) -> Built<G>,
-    ) -> Result<Vec<Proposition>> {
-        let (lits, asymmetric) = (self.lits(parts)?, parts.iter().any(|part| part.asymmetric));
-        let gates = self.call(|search| {
-            search.translation.ground(&search.arena, &search.bounds, |grounder| gates(grounder.circuit, lits))
-        })?;
-        Ok(gates.into_iter().map(|lit| self.wrap(lit, asymmetric)).collect())
+    fn admit(&mut self, propositions: &[Proposition]) -> Result<()> {
+        if propositions.iter().all(|it| self.lowering.roots.contains_key(&it.definition)) {
+            return Ok(());
+        }
+        let lifetime = self.lifetime_of_propositions();
+        self.call(|search, solver: &Solver| search.lowering.admit(&search.record, propositions, lifetime, solver))
     }
 
-    fn wrap(&self, lit: Lit, asymmetric: bool) -> Proposition {
-        Proposition { search: self.identity, lit, asymmetric, formula: None, additions: self.additions }
+    fn tuples(&mut self, relation: &Relation) -> Result<Proposition> {
+        self.bounds().position(relation)?;
+        Ok(self.define(Definition::Tuples(relation.clone()), true))
     }
 
-    fn wrap_input(&self, lit: Lit, asymmetric: bool) -> Proposition {
-        Proposition { additions: 0, ..self.wrap(lit, asymmetric) }
+    fn truth(&mut self) -> Proposition {
+        self.define(Definition::All(Box::default()), false)
     }
 
-    fn lits(&self, propositions: &[Proposition]) -> Result<Vec<Lit>> {
-        propositions.iter().map(|&proposition| self.expect_own(proposition).map(|()| proposition.lit)).collect()
+    /// The first truth value of `definition`.
+    fn define(&mut self, definition: Definition, asymmetric: bool) -> Proposition {
+        let definition = DefinitionId(self.record.definitions.insert_full(definition).0 as u32);
+        Proposition { search: self.identity, definition, item: 0, negated: false, asymmetric }
     }
 
-    fn expect_own(&self, proposition: Proposition) -> Result<()> {
-        if proposition.search == self.identity { Ok(()) } else { Err(Misuse::ForeignProposition.into()) }
+    /// Fails unless `propositions` are this search's, and says whether one depends on a tuple.
+    fn check(&self, propositions: &[Proposition]) -> Result<bool> {
+        if propositions.iter().any(|proposition| proposition.search != self.identity) {
+            return Err(Misuse::ForeignProposition.into());
+        }
+        Ok(propositions.iter().any(|proposition| proposition.asymmetric))
     }
+}
+
+fn nth(first: Proposition, item: usize) -> Proposition {
+    Proposition { item: item as u32, ..first }
 }

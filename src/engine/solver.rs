@@ -143,6 +143,11 @@ impl Solver {
         self.account.clone().unwrap_or_else(|| self.memory_budget.map_or_else(Account::default, Account::new))
     }
 
+    /// The techniques that are on. Without symmetry breaking, only a smaller scope leaves instances out.
+    pub(super) fn techniques(&self) -> Switchboard {
+        if self.symmetry_breaking { self.switchboard } else { self.switchboard.without_symmetry() }
+    }
+
     /// Whether answers are to be [confirmed](Self::verify), for a layer above that has answers of its own.
     pub fn verifies(&self) -> bool {
         self.verify
@@ -158,10 +163,20 @@ impl Solver {
     pub(crate) fn new_backend(&self) -> Result<Box<dyn Backend>> {
         let missing = || Error::Usage(Misuse::NoBackend);
         let backend = self.backend.as_ref().ok_or_else(missing)?();
+        self.expect_limits_kept(&*backend).map(|()| backend)
+    }
+
+    pub(super) fn expect_limits_kept(&self, backend: &dyn Backend) -> Result<()> {
         if self.conflict_budget.is_some() && backend.conflicts().is_none() {
             return Err(Misuse::UncountedConflicts.into());
         }
-        Ok(backend)
+        Ok(())
+    }
+
+    /// These settings, with the limits of time and conflicts and the use of symmetry of `other`.
+    pub(crate) fn with_limits_of(&self, other: &Self) -> Self {
+        let Self { timeout, conflict_budget, symmetry_breaking, .. } = *other;
+        Self { timeout, interrupt: other.interrupt.clone(), conflict_budget, symmetry_breaking, ..self.clone() }
     }
 
     /// If verification is on, fails unless `instance` is one of `formulas` within `bounds`.

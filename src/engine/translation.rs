@@ -1,38 +1,41 @@
 //! One circuit, its clauses, and the live SAT solver that holds them.
 
 use std::collections::VecDeque;
-use std::ops::Range;
-use std::sync::Arc;
 use std::time::Instant;
 
-use super::agenda::{self, Constraint, Stage};
+use super::agenda::{self, Stage};
 use super::backend_calls::{load, run};
-use super::model::{Model, present};
+use super::lowering::{Constraint, Lowering};
+use super::model::{Model, Reader, Witnesses, present};
 use super::{Solver, Statistics, Verdict};
-use crate::control::error::{Result, Stop};
+use crate::control::error::Result;
 use crate::control::hash::{HashSet, IndexMap};
-use crate::control::{Meter, Phase};
-use crate::logic::bounds::{Bounds, Instance, Rows, TupleSet};
+use crate::control::{Halt, Meter, Phase};
+use crate::logic::bounds::{Bounds, Instance};
 use crate::sat::{Backend, Limits, Literal};
 use crate::translate::circuit::{Built, Circuit, Lit};
 use crate::translate::cnf::Encoder;
-use crate::translate::ground::{Grounder, Grounding, Matrix, Witness};
-use crate::translate::lower::{Arena, Ref, RelationId, VarId};
+use crate::translate::ground::{Confinement, Grounder, Grounding, Witness};
+use crate::translate::lower::{Arena, Ref, RelationId};
+use crate::translate::scope::Scope;
 use crate::translate::symmetry::{self, Partition};
-use crate::translate::technique::Technique;
+use crate::translate::technique::{Switchboard, Technique};
 
-pub(super) struct Translation {
-    pub(super) circuit: Circuit,
-    pub(super) grounding: Grounding,
-    pub(super) encoder: Encoder,
+pub(crate) struct Translation {
+    pub(crate) scope: Scope,
+    pub(crate) circuit: Circuit,
+    pub(crate) grounding: Grounding,
+    pub(crate) encoder: Encoder,
+    /// Present until the symmetry predicate is made, whose order must start with the confined witnesses.
+    pub(super) confinement: Option<Confinement>,
+    /// Whether grounding was abandoned halfway, which leaves this of no use.
+    pub(super) is_broken: bool,
     backend: Option<Box<dyn Backend>>,
     /// How many of the encoder's clauses the back end has.
     given: usize,
     /// Runs of asserted clauses, each with its end and its place among `clauses_by_label`.
     owners: VecDeque<(usize, Option<usize>)>,
     clauses_by_label: IndexMap<String, usize>,
-    /// The runs of asserted clauses that speak of outermost witnesses, until they are encoded.
-    pub(super) goals: Vec<Range<usize>>,
     statistics: Statistics,
     /// The last solution, if the last call found one.
     pub(super) model: Option<Model>,
@@ -41,60 +44,61 @@ pub(super) struct Translation {
 }
 
 impl Translation {
-    pub(super) fn new(solver: &Solver) -> Self {
+    pub(super) fn new(solver: &Solver, scope: Scope, switchboard: Switchboard) -> Self {
         let meter = Meter::new(solver.interrupt(), &solver.account(), solver.observer.clone());
-        let circuit = Circuit::new(solver.switchboard, meter);
         Self {
-            circuit,
+            confinement: switchboard
+                .allows(Technique::ConfinedWitnesses)
+                .then(|| Confinement::new(scope.partition.clone())),
+            scope,
+            circuit: Circuit::new(switchboard, meter),
             grounding: Grounding::default(),
             encoder: Encoder::default(),
+            is_broken: false,
             backend: None,
             given: 0,
             owners: VecDeque::new(),
             clauses_by_label: IndexMap::default(),
-            goals: Vec::new(),
+
             statistics: Statistics::default(),
             model: None,
             refuted_by_backend: false,
         }
     }
 
-    /// Runs `work` on the circuit. After a failure, what it asserted stays, and it may be run again.
-    pub(super) fn ground<T>(
-        &mut self,
-        arena: &Arena,
-        bounds: &Bounds,
-        work: impl FnOnce(&mut Grounder) -> Built<T>,
-    ) -> Result<T> {
+    /// Stops from now on when `solver` says so.
+    pub(super) fn watch(&mut self, solver: &Solver) {
+        self.circuit.meter.pulse.interrupt = solver.interrupt();
+    }
+
+    pub(super) fn ground<T>(&mut self, arena: &Arena, work: impl FnOnce(&mut Grounder) -> Built<T>) -> Result<T> {
         self.enter(Phase::Grounding);
-        let (witnesses, footprint) = (self.grounding.witnesses.len(), self.circuit.footprint());
-        let (circuit, state) = (&mut self.circuit, &mut self.grounding);
+        let (bounds, circuit, state) = (&self.scope.bounds, &mut self.circuit, &mut self.grounding);
         let result = work(&mut Grounder { arena, bounds, circuit, state, copies: Default::default() });
-        let result = result.and_then(|value| self.circuit.charge().map(|()| value));
-        result.map_err(|halt| {
-            self.grounding.witnesses.truncate(witnesses);
-            self.circuit.abandon(footprint);
+        result.and_then(|value| self.circuit.charge().map(|()| value)).map_err(|halt| {
+            self.is_broken = true;
             self.grounding.explain(halt, arena)
         })
     }
 
-    /// Each relation that has optional tuples, in order, with its cells.
-    pub(super) fn varying_cells(&mut self, arena: &Arena, bounds: &Bounds) -> Result<Vec<(RelationId, Arc<Matrix>)>> {
-        let varying = (0..bounds.relations.len()).filter(|&index| !bounds.relations[index].is_exact()).map(RelationId);
-        self.ground(arena, bounds, |grounder| varying.map(|id| Ok((id, grounder.cells(id)?))).collect())
+    /// Like [`Self::ground`], and confines the witnesses if the formula `is_symmetric`.
+    pub(super) fn ground_confining<T>(
+        &mut self,
+        arena: &Arena,
+        is_symmetric: bool,
+        work: impl FnOnce(&mut Grounder) -> Built<T>,
+    ) -> Result<T> {
+        self.grounding.confinement = self.confinement.take_if(|_| is_symmetric);
+        let result = self.ground(arena, work);
+        self.confinement = self.grounding.confinement.take().or(self.confinement.take());
+        result
     }
 
     /// Asserts `constraints` for whenever `selector` holds.
-    pub(super) fn assert(
-        &mut self,
-        arena: &Arena,
-        bounds: &Bounds,
-        constraints: &[Constraint],
-        selector: Lit,
-    ) -> Result<()> {
+    pub(super) fn assert(&mut self, arena: &Arena, constraints: &[&Constraint], selector: Lit) -> Result<()> {
         let staged = selector == Lit::TRUE && self.circuit.switchboard.allows(Technique::FactsFirst);
-        let stage = |formula| if staged { agenda::stage(arena, bounds, formula) } else { Stage::Rest };
-        let mut conjuncts: Vec<_> = agenda::conjuncts(arena, constraints)
+        let stage = |formula| if staged { agenda::stage(arena, &self.scope.bounds, formula) } else { Stage::Rest };
+        let mut conjuncts: Vec<_> = agenda::conjuncts(arena, constraints.iter().copied())
             .into_iter()
             .map(|conjunct| (stage(conjunct.formula), conjunct))
             .collect();
@@ -111,11 +115,8 @@ impl Translation {
                 if self.circuit.contradictory {
                     return Ok(());
                 }
-                let before = (self.circuit.asserted.len(), self.grounding.witnesses.len());
-                self.ground(arena, bounds, |grounder| grounder.assert(conjunct.formula, selector))?;
-                if self.grounding.witnesses.len() > before.1 {
-                    self.goals.push(before.0..self.circuit.asserted.len());
-                }
+                let is_stated = constraints[conjunct.owner].is_stated;
+                self.ground_confining(arena, is_stated, |grounder| grounder.assert(conjunct.formula, selector))?;
                 let label = constraints[conjunct.owner].formula.label().map(|label| {
                     let entry = self.clauses_by_label.entry(label.to_owned());
                     let place = entry.index();
@@ -128,28 +129,32 @@ impl Translation {
         Ok(())
     }
 
-    /// Asserts the symmetry predicate, over the confined witnesses and then the relations met so far.
+    /// Asserts the symmetry predicate of `partition`, or of the scope's, over the confined witnesses and then `relations`.
     pub(super) fn break_symmetry(
         &mut self,
         arena: &Arena,
-        bounds: &Bounds,
-        partition: &Partition,
+        relations: &[RelationId],
+        partition: Option<&Partition>,
         selector: Lit,
     ) -> Result<()> {
-        let varying = (0..bounds.relations.len())
-            .filter(|&index| arena.mentions(RelationId(index)) && !bounds.relations[index].is_exact());
-        let mut relations: Vec<_> = varying.filter_map(|index| self.grounding.cells(RelationId(index))).collect();
-        relations.sort_by_key(|cells| cells.arity());
-        let witnesses = self.grounding.confinement.iter().flat_map(|confinement| &confinement.order);
-        let tables = witnesses.chain(relations).map(|matrix| (&matrix.rows, &matrix.lits[..]));
-        let mut comparisons = symmetry::comparisons(partition, bounds.universe().size(), tables, |_| true);
+        if self.circuit.contradictory {
+            return Ok(());
+        }
+        let Scope { bounds, partition: own } = &self.scope;
+        let varying = relations.iter().filter(|relation| !bounds.relations[relation.0].is_exact());
+        let mut tables = Vec::from_iter(varying.filter_map(|&id| Some((id, self.grounding.cells(id)?))));
+        tables.sort_by_key(|(id, cells)| (cells.arity(), id.0));
+        let witnesses = self.confinement.iter().flat_map(|confinement| &confinement.order);
+        let tables = witnesses.chain(tables.into_iter().map(|(_, cells)| cells)).map(|it| (&it.rows, &it.lits[..]));
+        let mut comparisons =
+            symmetry::comparisons(partition.unwrap_or(own), bounds.universe().size(), tables, |_| true);
         // Any of them may be left out, so they never take the last of the budget.
         let mut pairs = 0;
         comparisons.retain(|comparison| {
             pairs += comparison.len();
             self.circuit.afford_gates(8 * pairs).is_ok()
         });
-        self.ground(arena, bounds, |grounder| symmetry::assert_ordered(&comparisons, selector, grounder.circuit))
+        self.ground(arena, |grounder| symmetry::assert_ordered(&comparisons, selector, grounder.circuit))
     }
 
     /// Turns all that is asserted, and every literal that the encoder has been asked for, into clauses.
@@ -164,22 +169,17 @@ impl Translation {
             if let Some(label) = label {
                 self.clauses_by_label[label] += self.encoder.output.len() - before;
             }
+            self.is_broken |= matches!(result, Err(Halt::OverBudget(_)));
             result.map_err(|halt| self.grounding.explain(halt, arena))?;
             self.owners.pop_front();
         }
-        self.goals.clear();
+
         self.encoder.forget_taken(&mut self.circuit);
         Ok(())
     }
 
     /// Whether the assertions and `assumptions` can all hold.
-    pub(super) fn solve(
-        &mut self,
-        arena: &Arena,
-        solver: &Solver,
-        assumptions: &[Lit],
-        conflicts: Option<u64>,
-    ) -> Result<Verdict> {
+    pub(super) fn solve(&mut self, arena: &Arena, solver: &Solver, assumptions: &[Lit]) -> Result<Verdict> {
         (self.model, self.refuted_by_backend) = (None, false);
         self.circuit.meter.pulse.interrupt.check()?;
         let assumptions = assumptions.iter().map(|&lit| self.circuit.resolve(lit)).filter(|&lit| lit != Lit::TRUE);
@@ -194,39 +194,32 @@ impl Translation {
         }
         self.enter(Phase::Solving);
         let start = Instant::now();
-        let verdict = self.call_backend(solver, &assumptions, conflicts);
+        let verdict = self.call_backend(solver, &assumptions);
         self.statistics.solving_time += start.elapsed();
         self.refuted_by_backend = verdict == Ok(Verdict::Unsat);
         verdict
     }
 
-    /// Like [`Self::solve`], but leaves out the asserted clauses that are marked `later`. They are
-    /// encoded by the next call, and no more may be asserted.
-    pub(super) fn solve_part(
-        &mut self,
-        arena: &Arena,
-        solver: &Solver,
-        later: Vec<bool>,
-        conflicts: u64,
-    ) -> Result<Verdict> {
-        let owners = self.owners.clone();
-        self.encoder.skipped = later;
-        let verdict = self.solve(arena, solver, &[], Some(conflicts));
-        self.encoder.skipped.iter_mut().for_each(|skipped| *skipped = !*skipped);
-        self.owners = owners;
-        verdict
+    /// Whether the back end, which this makes if need be, can keep to a number of conflicts.
+    pub(super) fn counts_conflicts(&mut self, solver: &Solver) -> bool {
+        let start = Instant::now();
+        self.backend = self.backend.take().or_else(|| solver.new_backend().ok());
+        self.statistics.solving_time += start.elapsed();
+        self.backend.as_ref().is_some_and(|backend| backend.conflicts().is_some())
     }
 
-    fn call_backend(&mut self, solver: &Solver, assumptions: &[Literal], conflicts: Option<u64>) -> Result<Verdict> {
+    pub(super) fn conflicts(&self) -> u64 {
+        self.statistics.conflicts
+    }
+
+    fn call_backend(&mut self, solver: &Solver, assumptions: &[Literal]) -> Result<Verdict> {
         let backend = match &mut self.backend {
             Some(backend) => backend,
             missing => missing.insert(solver.new_backend()?),
         };
-        if conflicts.is_some() && backend.conflicts().is_none() {
-            // Only a trial gets here, and one without a limit could take longer than the real problem.
-            return Err(Stop::Conflicts.into());
-        }
-        let limits = Limits { interrupt: self.circuit.meter.pulse.interrupt.clone(), conflicts };
+        solver.expect_limits_kept(&**backend)?;
+        let limits =
+            Limits { interrupt: self.circuit.meter.pulse.interrupt.clone(), conflicts: solver.conflict_budget };
         load(&mut **backend, &self.encoder.output, &mut self.given, &limits.interrupt)?;
         self.encoder.output.clear();
         self.given = 0;
@@ -240,11 +233,11 @@ impl Translation {
     }
 
     /// Straight after an unsatisfiable call: those of its `assumptions` that the refutation needs.
-    pub(super) fn failed(&self, assumptions: &[Lit]) -> Vec<Lit> {
+    pub(super) fn failed(&self, assumptions: &[Lit]) -> HashSet<Lit> {
         let Some(backend) = self.backend.as_ref().filter(|_| self.refuted_by_backend) else {
             let folded =
                 assumptions.iter().find(|&&lit| !self.circuit.contradictory && self.circuit.resolve(lit) == Lit::FALSE);
-            return Vec::from_iter(folded.copied());
+            return HashSet::from_iter(folded.copied());
         };
         let needed = |&lit: &Lit| {
             !self.circuit.resolve(lit).is_constant()
@@ -253,36 +246,55 @@ impl Translation {
         assumptions.iter().copied().filter(needed).collect()
     }
 
-    /// The instance of the last solution, with the witnesses of the formulas `roots`.
+    /// The value of `lit` in the last solution, if the last call found one.
+    pub(super) fn holds(&mut self, lit: Lit) -> Option<bool> {
+        Some(self.model.as_mut()?.holds(&self.circuit, lit))
+    }
+
+    /// For instances over the relations of `bounds`.
+    pub(super) fn reader(&self, bounds: &Bounds) -> Reader {
+        let mut varying = Vec::new();
+        let least = bounds.relations.iter().enumerate().map(|(place, (relation, given))| {
+            let Some((position, _, bound)) = self.scope.bounds.relations.get_full(relation) else {
+                return given.lower.clone();
+            };
+            let cells = self.grounding.cells(RelationId(position)).filter(|_| !given.is_exact());
+            varying.extend(cells.map(|cells| (RelationId(place), cells.clone())));
+            bound.lower.clone()
+        });
+        Reader { least: Instance::new(bounds, least), varying }
+    }
+
+    /// The instance of the last solution over `bounds`, with the witnesses of the formulas `roots`.
     pub(super) fn instance(
         &mut self,
         arena: &Arena,
         bounds: &Bounds,
-        roots: impl IntoIterator<Item = Ref>,
+        roots: impl Iterator<Item = Ref>,
     ) -> Option<Instance> {
-        let (mut model, universe) = (self.model.take()?, bounds.universe());
-        let values = bounds.relations.values().enumerate().map(|(index, bound)| {
-            match self.grounding.cells(RelationId(index)).filter(|_| !bound.is_exact()) {
-                Some(cells) => TupleSet::new(universe, present(cells, |lit| model.input(lit))),
-                None => bound.lower.clone(),
-            }
-        });
-        let mut instance = Instance::new(bounds, values);
-        let reported = self.reported_existentials(arena, roots);
-        let witnesses = self.witnesses(&reported, &mut model).into_iter();
-        instance.witnesses = witnesses
-            .map(|(variable, rows)| (arena.variable(variable).clone(), TupleSet::new(universe, rows)))
-            .collect();
+        let mut model = self.model.take()?;
+        let reported = arena.outer_existentials(roots.take_while(|_| !self.grounding.witnesses.is_empty()));
+        let witnesses = self.witnesses(arena, &reported, &mut model);
+        let instance = self.reader(bounds).instance(|lit| model.input(lit), witnesses);
         self.model = Some(model);
         Some(instance)
     }
 
-    pub(super) fn reported_existentials(&self, arena: &Arena, roots: impl IntoIterator<Item = Ref>) -> HashSet<Ref> {
-        if self.grounding.witnesses.is_empty() { HashSet::default() } else { arena.outer_existentials(roots) }
+    /// Whether the refiner passes `model`. If not, `lowering` has new lemmas.
+    pub(super) fn passes(&self, model: &Model, lowering: &mut Lowering, solver: &mut Solver) -> Result<bool> {
+        let candidate = self.reader(&lowering.bounds).instance(|lit| model.input(lit), Vec::new());
+        lowering.passes(&candidate, solver)
+    }
+
+    /// Whether the refiner passes the last solution, which is dropped unless it does.
+    pub(super) fn inspect(&mut self, lowering: &mut Lowering, solver: &mut Solver) -> Result<bool> {
+        let Some(model) = self.model.take() else { return Ok(false) };
+        self.model = self.passes(&model, lowering, solver)?.then_some(model);
+        Ok(self.model.is_some())
     }
 
     /// For each variable of the `reported` existentials, the first witness that does its job in `model`.
-    pub(super) fn witnesses(&self, reported: &HashSet<Ref>, model: &mut Model) -> Vec<(VarId, Rows)> {
+    pub(super) fn witnesses(&self, arena: &Arena, reported: &HashSet<Ref>, model: &mut Model) -> Witnesses {
         let (mut found, all) =
             (IndexMap::default(), if reported.is_empty() { &[] } else { &*self.grounding.witnesses });
         for witness in Witness::working(all, |lit| model.holds(&self.circuit, lit)) {
@@ -290,29 +302,29 @@ impl Translation {
                 found.entry(witness.variable).or_insert_with(|| present(&witness.value, |lit| model.input(lit)));
             }
         }
-        found.into_iter().collect()
+        found.into_iter().map(|(variable, rows)| (arena.variable(variable).clone(), rows)).collect()
     }
 
-    /// Frees the back end, which can take as long as loading it did.
-    pub(super) fn release_backend(&mut self) {
+    /// Frees the back end, which can take as long as loading it did, and says what all this cost.
+    pub(super) fn finish(mut self) -> Statistics {
         let start = Instant::now();
         self.backend = None;
         self.statistics.solving_time += start.elapsed();
+        self.statistics()
     }
 
     /// The sizes and the back end's share of the time.
-    pub(super) fn statistics(&self, arena: &Arena) -> Statistics {
+    pub(super) fn statistics(&self) -> Statistics {
         let mut clauses_by_label = Vec::from_iter(self.clauses_by_label.clone());
         clauses_by_label.sort_by_key(|&(_, clauses)| std::cmp::Reverse(clauses));
-        let mut techniques = self.circuit.switchboard.used;
-        techniques.extend(arena.switchboard.used);
+
         Statistics {
             inputs: self.circuit.inputs.len(),
             gates: self.circuit.len() - 1 - self.circuit.inputs.len(),
             variables: self.encoder.variables(),
             clauses: self.circuit.meter.progress.clauses,
             clauses_by_label,
-            techniques,
+            techniques: self.circuit.switchboard.used,
             ..self.statistics.clone()
         }
     }

@@ -8,9 +8,10 @@ use std::fmt;
 use std::io::{self, BufWriter, Read, Write};
 
 use crate::control::error::{Misuse, Result, Stop};
-use crate::engine::{Encoding, Outcome, Solver};
+use crate::engine::{Outcome, Solver};
 use crate::logic::bounds::{Bounds, Tuple};
 use crate::logic::syntax::{Formula, Relation};
+use crate::questions::export::Encoding;
 use crate::sat::Literal;
 use crate::sat::reply::{self, Reply};
 

@@ -3,7 +3,9 @@
 pub(crate) mod classes;
 pub(crate) mod cores;
 pub(crate) mod decompose;
+pub(crate) mod enumerate;
 pub(crate) mod explore;
+pub(crate) mod export;
 pub(crate) mod higher_order;
 mod own_work;
 pub(crate) mod solve;

@@ -30,8 +30,6 @@ pub(crate) struct Encoder {
     agenda: Vec<(Prefix, Lit)>,
     /// How many of the circuit's asserted clauses have been taken.
     taken: usize,
-    /// For the first of those, whether to pass over it.
-    pub(crate) skipped: Vec<bool>,
     variables: usize,
     /// Clauses that the back end has not been given yet.
     pub(crate) output: Clauses<Literal>,
@@ -89,10 +87,8 @@ impl Encoder {
                 circuit.spell_out(lit, &mut spelled);
                 spelled.iter().for_each(|clause| self.write(circuit, &prefix, clause));
                 circuit.tick(spelled.len())?;
-                circuit.afford_variables(self.variables)?;
             } else if self.taken < end {
                 match *circuit.asserted.get(self.taken) {
-                    _ if self.skipped.get(self.taken) == Some(&true) => {}
                     [unit] => self.existing(unit).into_iter().for_each(|unit| self.output.push([unit])),
                     ref clause => self.write(circuit, &[], clause),
                 }
@@ -107,11 +103,9 @@ impl Encoder {
         }
     }
 
-    /// Ends a pass over the circuit's asserted clauses, and drops them unless some were skipped.
+    /// Ends a pass over the circuit's asserted clauses, and drops them.
     pub(crate) fn forget_taken(&mut self, circuit: &mut Circuit) {
-        if self.skipped.is_empty() {
-            circuit.asserted.clear();
-        }
+        circuit.asserted.clear();
         self.taken = 0;
     }
 

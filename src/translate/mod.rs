@@ -4,5 +4,7 @@ pub(crate) mod circuit;
 pub(crate) mod cnf;
 pub(crate) mod ground;
 pub(crate) mod lower;
+pub(crate) mod scope;
+pub(crate) mod small_scopes;
 pub(crate) mod symmetry;
 pub(crate) mod technique;

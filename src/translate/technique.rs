@@ -1,7 +1,17 @@
 //! The optimisations, each of which tests and benchmarks can switch off and see fire.
 
+/// What a question needs of the instances, and what a technique leaves of them. Each includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Keep {
+    /// One instance, if there is any.
+    Existence,
+    /// An instance of each isomorphism class.
+    Classes,
+    Everything,
+}
+
 macro_rules! techniques {
-    ($($(#[$doc:meta])+ $name:ident,)+) => {
+    ($($(#[$doc:meta])+ $name:ident keeps $keep:ident,)+) => {
         /// An optimisation. None changes an answer.
         #[doc(hidden)]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -13,41 +23,40 @@ macro_rules! techniques {
         impl Technique {
             /// Every technique.
             pub const ALL: &[Self] = &[$(Self::$name),+];
-        }
+
+fn keeps(self) -> Keep { match self { $(Self::$name => Keep::$keep,)+ } } }
     };
 }
 
 techniques! {
     /// Joins with a set move inside unions, products, transposes and other joins.
-    JoinPushing,
+    JoinPushing keeps Everything,
     /// What does not use a quantified variable moves out of its quantifier.
-    Miniscoping,
+    Miniscoping keeps Everything,
     /// Quantified statements about a closure become one statement about all paths.
-    ClosurePatterns,
+    ClosurePatterns keeps Everything,
     /// Lex-leader predicates order interchangeable atoms.
-    Symmetry,
+    Symmetry keeps Classes,
     /// An order or an acyclic relation is laid out along the atoms' own order.
-    OrderedBounds,
+    OrderedBounds keeps Classes,
     /// Outermost witnesses keep to the first atoms of their classes.
-    ConfinedWitnesses,
+    ConfinedWitnesses keeps Existence,
     /// An existential under a universal gets a witness where that is smaller than its cases.
-    NestedWitnesses,
+    NestedWitnesses keeps Everything,
     /// Narrower bounds are tried before the real ones.
-    SmallScopes,
-    /// The clauses about the witnesses are solved before the rest is encoded.
-    Focus,
+    SmallScopes keeps Existence,
     /// Cheap facts go first, and the tuples that they decide leave the matrices.
-    FactsFirst,
+    FactsFirst keeps Everything,
     /// Asserted implications between tuples simplify later gates and clauses.
-    Implications,
+    Implications keeps Everything,
     /// Sets known to hold at most one tuple get multiplexers and cheaper comparisons.
-    LoneSets,
+    LoneSets keeps Everything,
     /// Counts are compared in unary.
-    Totalizer,
+    Totalizer keeps Everything,
     /// A gate with one user gets no variable.
-    Inlining,
+    Inlining keeps Everything,
     /// Enumeration permutes one instance into its whole orbit.
-    Orbits,
+    Orbits keeps Everything,
 }
 
 /// A set of techniques.
@@ -76,6 +85,24 @@ pub(crate) struct Switchboard {
 }
 
 impl Switchboard {
+    /// Without the techniques that keep less than this.
+    pub(crate) fn keeping(mut self, keep: Keep) -> Self {
+        Technique::ALL.iter().filter(|it| it.keeps() < keep).for_each(|&technique| self.off.insert(technique));
+        self
+    }
+
+    /// Without the techniques that lose instances for good. A smaller scope only comes before the real one.
+    pub(crate) fn without_symmetry(self) -> Self {
+        let mut plain = self.keeping(Keep::Everything);
+        plain.off.0 &= self.off.0 | !(1 << Technique::SmallScopes as u32);
+        plain
+    }
+
+    /// Whether a technique that does not keep every instance has fired while it was on.
+    pub(crate) fn has_lost_instances(&self) -> bool {
+        Technique::ALL.iter().any(|&it| it.keeps() < Keep::Everything && self.allows(it) && self.used.contains(it))
+    }
+
     pub(crate) fn allows(&self, technique: Technique) -> bool {
         !self.off.contains(technique)
     }

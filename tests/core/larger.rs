@@ -239,28 +239,6 @@ fn verdicts_agree_with_and_without_the_techniques() {
     }
 }
 
-#[test]
-fn a_focus_on_the_witnesses_keeps_both_verdicts() -> Result<()> {
-    let (r, all) = (Relation::binary("r"), Expr::univ());
-    let universe = Universe::new(0..12_usize)?;
-    let mut bounds = Bounds::new(&universe);
-    bounds.at_most(&r, universe.all(2)?)?;
-    let edge = |from: &Variable, to: &Variable| to.is_in(from.join(&r));
-    let transitive = all.forall(|a| all.forall(|b| all.forall(|c| (edge(a, b) & edge(b, c)).implies(edge(a, c)))));
-    let order = transitive & all.forall(|a| !edge(a, a));
-    let asymmetric = all.forall(|a| all.forall(|b| !(edge(a, b) & edge(b, a))));
-    let symmetric = all.forall(|a| all.forall(|b| edge(a, b).implies(edge(b, a))));
-    for (claim, is_valid) in [(asymmetric, true), (symmetric, false)] {
-        let formula = &order & !claim;
-        let (outcome, statistics) =
-            solver_without(&[Technique::SmallScopes]).solve_with_statistics(&formula, &bounds)?;
-        assert!(statistics.used(Technique::Focus));
-        let expected = if is_valid { None } else { Some(Ok(true)) };
-        assert_eq!(instance_of(outcome).map(|instance| instance.satisfies(&formula)), expected);
-    }
-    Ok(())
-}
-
 /// Counts the calls that it passes on.
 struct Counted(Cadical, Arc<AtomicUsize>);
 

@@ -43,7 +43,7 @@ impl Solver {
 fn count_by_parts(solver: &Solver, isomorphism: &Isomorphism, formula: &Formula) -> Result<Option<BigUint>> {
     let (mut rest, mut free, mut pulse) = (isomorphism.bounds.clone(), Vec::new(), Pulse::new(solver.interrupt()));
     let whole = solver.clone().symmetry_breaking(false).instances_of(&isomorphism.chosen, formula, &rest)?;
-    for (relation, untouched) in whole.untouched().filter(|(_, rows)| !rows.is_empty()) {
+    for (relation, untouched) in whole.untouched()?.into_iter().filter(|(_, rows)| !rows.is_empty()) {
         let bound = &mut rest.relations[relation.0];
         // A permutation keeps each atom's orbit, and which columns are equal.
         let pattern = |row: &[AtomId]| {
@@ -64,7 +64,7 @@ fn count_by_parts(solver: &Solver, isomorphism: &Isomorphism, formula: &Formula)
         bound.upper = TupleSet::new(bound.upper.universe(), kept);
         free.push(freed);
     }
-    drop(whole);
+
     if free.iter().all(Rows::is_empty) {
         return Ok(None);
     }

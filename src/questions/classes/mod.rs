@@ -13,10 +13,10 @@ pub use isomorphism::{CanonicalForm, Isomorphism};
 pub(crate) use seen::SeenClasses;
 
 use crate::control::error::Result;
-use crate::engine::{Coverage, Instances, Solver};
+use crate::engine::Solver;
 use crate::logic::bounds::{Bounds, Instance};
 use crate::logic::syntax::{Formula, Relation};
-use crate::questions::higher_order::Quantifiers;
+use crate::questions::enumerate::{Coverage, Instances};
 
 /// A lazy enumeration of one instance for each [isomorphism](Isomorphism) class.
 ///
@@ -52,7 +52,7 @@ impl Classes {
     pub(crate) fn new(solver: &Solver, isomorphism: Isomorphism, formula: Formula, bounds: &Bounds) -> Result<Self> {
         let (solver, coverage) = (solver.accounted(), Coverage::Representatives(isomorphism.twins.clone()));
         let candidates =
-            Instances::new(&solver, &isomorphism.chosen, formula, bounds, coverage, Quantifiers::outermost())?;
+            Instances::new(&solver, &isomorphism.chosen, formula, bounds, coverage)?;
         Ok(Self { candidates, seen: SeenClasses::new(isomorphism, &solver.interrupt()), solver })
     }
 }

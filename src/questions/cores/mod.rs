@@ -15,6 +15,9 @@ use crate::logic::bounds::Bounds;
 use crate::logic::syntax::Formula;
 use suspects::Suspects;
 
+/// A call within narrower bounds that needs more conflicts than this is given up.
+const TRIAL_CONFLICTS: u64 = 3000;
+
 impl Solver {
     /// An instance of `formula`, or else a core of its [constraints](Formula::constraints).
     ///
@@ -22,13 +25,33 @@ impl Solver {
     /// the core so far.
     pub fn diagnose(&self, formula: impl Into<Formula>, bounds: &Bounds, options: CoreOptions) -> Result<Diagnosis> {
         let (solver, formula) = (self.started(), formula.into());
-        let mut diagnosis = Diagnosis::of(examine(&mut solver.search(bounds), &formula, options))?;
+        let mut diagnosis = Diagnosis::of(solver.find_core(&formula, bounds, options))?;
         if options.bounds
             && let Diagnosis::Unsat(core) = &mut diagnosis
         {
             relaxation::blame_bounds(&solver, &formula, bounds, options, core)?;
         }
-        Ok(diagnosis)
+        Ok(diagnosis) }
+
+    /// A conflict within far narrower bounds is often the real one, and is much quicker to shrink.
+    /// What is needed there is needed anywhere, so one plain solve shows whether it is a core.
+    fn find_core(&self, formula: &Formula, bounds: &Bounds, options: CoreOptions) -> Result<Diagnosis> {
+        let mut search = self.search(bounds);
+        search.add(formula)?;
+        let trying = self.clone().conflict_budget(self.conflict_budget.unwrap_or(u64::MAX).min(TRIAL_CONFLICTS));
+        for smaller in search.smaller_bounds()? {
+            match examine(&mut trying.search(&smaller), formula, options) {
+                Ok(Diagnosis::Unsat(core)) if core.stop.is_none() => {
+                    if self.solve(Formula::all(&core.constraints), bounds)?.decided()?.is_none() {
+                        return Ok(Diagnosis::Unsat(core));
+                    }
+                }
+                Ok(Diagnosis::Sat(instance)) => return Ok(Diagnosis::Sat(instance)),
+                // Whatever went wrong will do so again if it matters.
+                _ => break,
+            }
+        }
+        examine(&mut self.search(bounds), formula, options)
     }
 }
 
@@ -43,7 +66,9 @@ impl Search {
         }
         let settings = self.solver().clone();
         self.set_limits(&settings.started());
-        let found = examine(self, &assumption.into(), options);
+        self.lend();
+let found = examine(self, &assumption.into(), options);
+self.take_back();
         self.set_limits(&settings);
         Diagnosis::of(found)
     }

@@ -10,15 +10,15 @@ use crate::logic::syntax::Formula;
 pub(super) struct Suspects<'s, T> {
     search: &'s mut Search,
     remaining: Vec<(T, Proposition)>,
-    never: Proposition,
+    
 }
 
 impl<'s, T> Suspects<'s, T> {
     pub(super) fn new(search: &'s mut Search, formulas: impl IntoIterator<Item = (T, Formula)>) -> Result<Self> {
         let selected = formulas.into_iter().map(|(name, formula)| Ok((name, search.selector(formula)?)));
         let remaining = selected.collect::<Result<_>>()?;
-        let never = search.selector(false)?;
-        Ok(Self { search, remaining, never })
+        
+        Ok(Self { search, remaining })
     }
 
     /// Whether they conflict. If so, only those that the refutation needs remain.
@@ -36,8 +36,8 @@ impl<'s, T> Suspects<'s, T> {
     }
 
     pub(super) fn remaining(self) -> Vec<T> {
-        // Leaves the search without the instance of some subset. This folds, and a stop clears it too.
-        let _ = self.search.decide(&[self.never]);
+        // Leaves the search without the instance of some subset.
+self.search.forget_answer();
         self.remaining.into_iter().map(|(name, _)| name).collect()
     }
 

@@ -44,7 +44,7 @@ impl<'s> Session<'s> {
     }
 
     pub(super) fn borrowing(search: &'s mut Search) -> Self {
-        search.push();
+        search.lend();
         Self::start(search.solver().clone(), Held::Borrowed(search))
     }
 
@@ -142,8 +142,7 @@ impl Drop for Session<'_> {
     fn drop(&mut self) {
         if let Held::Borrowed(search) = &mut self.search {
             search.set_limits(&self.limits);
-            // It fails only where nothing was pushed.
-            search.pop().ok();
+            search.take_back();
         }
     }
 }

@@ -87,6 +87,10 @@ impl Refiner for Quantifiers {
         Ok(())
     }
 
+    fn restarted(&self) -> Box<dyn Refiner> {
+        Box::new(Self { obligations: Vec::new(), nesting: self.nesting })
+    }
+
     fn retire(&mut self, kept: Lifetime) {
         self.obligations.retain(|obligation| obligation.origin.lifetime <= kept);
     }

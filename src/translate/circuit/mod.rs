@@ -22,9 +22,7 @@ use crate::translate::technique::Switchboard;
 /// What a gate or an input, and each wire, is taken to cost in bytes, here and in the back end.
 const GATE_BYTES: usize = 288;
 const WIRE_BYTES: usize = 32;
-/// Gates that never reach the back end are charged one part in this many.
-const OWN_SHARE: usize = 2;
-/// Wires and gates, abandoned ones too, are numbered in 32 bits.
+/// Wires and gates are numbered in 32 bits.
 pub(crate) const LARGEST_BUDGET: usize = (WIRE_BYTES / 2).saturating_mul(u32::MAX as usize);
 
 /// Room for a small problem, which would otherwise spend much of its time regrowing arrays.
@@ -71,7 +69,7 @@ pub(crate) struct Circuit {
     /// Asserted clauses that the encoder has not taken yet.
     pub(crate) asserted: Clauses,
     asserted_wires: usize,
-    written_off: usize,
+
     /// Whether the assertions are known to contradict each other.
     pub(crate) contradictory: bool,
     pub(crate) fixed_inputs: usize,
@@ -93,7 +91,7 @@ impl Circuit {
             scratch: Vec::new(),
             asserted: Clauses::default(),
             asserted_wires: 0,
-            written_off: 0,
+
             contradictory: false,
             fixed_inputs: 0,
             switchboard,
@@ -104,11 +102,6 @@ impl Circuit {
     /// The number of gates and inputs.
     pub(crate) fn len(&self) -> usize {
         self.gates.len()
-    }
-
-    /// Every gate and input, operands before their users.
-    pub(crate) fn gates(&self) -> impl DoubleEndedIterator<Item = Lit> + use<> {
-        (0..self.len()).map(Lit::new)
     }
 
     pub(crate) fn input(&mut self) -> Lit {
@@ -175,27 +168,14 @@ impl Circuit {
         Ok(self.meter.charge.set(self.footprint())?)
     }
 
-    /// The estimated memory, were every gate that is still wanted to reach the back end.
+    /// The estimated memory, were every gate to reach the back end.
     pub(crate) fn footprint(&self) -> usize {
-        self.gates.len() * GATE_BYTES + (self.wires.len() + self.asserted_wires) * WIRE_BYTES - self.written_off
-    }
-
-    /// Takes back the back end's share of what was built since the footprint was `before`.
-    pub(crate) fn abandon(&mut self, before: usize) {
-        // A charge can always shrink.
-        self.meter.remembered.set(0).ok();
-        self.written_off += self.footprint().saturating_sub(before) / OWN_SHARE * (OWN_SHARE - 1);
+        self.gates.len() * GATE_BYTES + (self.wires.len() + self.asserted_wires) * WIRE_BYTES
     }
 
     /// Fails unless `bytes` more would stay within the budget.
     pub(crate) fn afford(&self, bytes: usize) -> Built {
         Ok(self.meter.charge.afford(self.footprint().saturating_add(bytes))?)
-    }
-
-    /// Fails unless the back end can have this many variables, which abandoned gates may add to.
-    #[inline]
-    pub(crate) fn afford_variables(&self, variables: usize) -> Built {
-        Ok(self.meter.charge.afford(variables * GATE_BYTES)?)
     }
 
     /// Fails unless `count` more gates or inputs would stay within the budget.

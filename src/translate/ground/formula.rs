@@ -7,7 +7,7 @@ use crate::translate::circuit::{Built, Lit};
 use crate::translate::lower::{Kind, Ref, Reuse};
 
 /// How clauses or a literal stand to their formula.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Polarity {
     /// They imply it, and can be made to hold whenever it does. So they may use witnesses.
     Positive,

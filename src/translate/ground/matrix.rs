@@ -89,6 +89,12 @@ impl Matrix {
         self.lit(self.rows.position(row))
     }
 
+    /// The literal of each of `rows`.
+    pub(crate) fn at(&self, rows: &Rows) -> impl Iterator<Item = Lit> {
+        let mut cursor = 0;
+        rows.iter().map(move |row| self.lit(self.rows.position_from(&mut cursor, row)))
+    }
+
     #[inline]
     pub(super) fn lit(&self, index: Option<usize>) -> Lit {
         index.map_or(Lit::FALSE, |index| self.lits[index])

@@ -71,11 +71,8 @@ impl Grounding {
         self.cache.clear();
     }
 
-    /// The error to give for `halt`, which also leaves this ready for other work.
+    /// The error to give for `halt`.
     pub(crate) fn explain(&mut self, halt: Halt, arena: &Arena) -> Error {
-        self.cache.clear();
-        self.sink = sink::Sink::default();
-        self.buckets = join::Buckets::default();
         let what = self.culprit.take().map_or("the problem".to_owned(), |node| arena[node].source.excerpt());
         match halt {
             Halt::Interrupted(reason) => reason.into(),

@@ -209,7 +209,7 @@ impl Grounder<'_> {
         let rows = confinement
             .as_mut()
             .map_or_else(|| domain.rows.clone(), |confinement| confinement.candidates(&domain.rows));
-        if rows.len() < domain.len() {
+        if rows != domain.rows {
             self.circuit.switchboard.used.insert(Technique::ConfinedWitnesses);
         }
         self.circuit.afford_gates(rows.len())?;

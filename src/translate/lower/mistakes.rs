@@ -55,6 +55,10 @@ impl Arena {
         Err(Error::EscapedVariable { variable: escaped.name().to_owned(), within: describe(&path) })
     }
 
+    pub(crate) fn is_first_order(&self, formula: Ref) -> bool {
+        self[formula].higher_order[usize::from(formula.is_negated())].is_none()
+    }
+
     /// Fails if asserting `formula`, lowered from `root`, takes a quantifier over sets that no witness replaces.
     pub(crate) fn check_first_order(&self, formula: Ref, root: &Term) -> Result<()> {
         let Some(binder) = self[formula].higher_order[usize::from(formula.is_negated())] else { return Ok(()) };

@@ -1,35 +1,34 @@
 //! Lays asserted orders and acyclic relations along the atoms' own order, by narrowing their bounds.
 //!
 //! Any instance can be permuted so that, within a class, a chain visits the atoms in order, or the
-//! edges of an acyclic relation all lead to later atoms. That uses up the class's symmetry, and is
-//! sound only for one question about one set of formulas.
+//! edges of an acyclic relation all lead to later atoms. That uses up the class's symmetry.
 
 use super::{ClassId, Partition};
 use crate::logic::bounds::{AtomId, Bound, Bounds, Rows, TupleSet};
 use crate::translate::lower::{Arena, Kind, Ref, RelationId};
+use crate::translate::scope::{Premises, Scope};
 use crate::translate::technique::{Switchboard, Technique};
 
-/// `facts` are the formulas that every instance satisfies.
-pub(crate) fn lay_out_orders(
-    arena: &Arena,
-    facts: &[Ref],
-    bounds: &mut Bounds,
-    partition: &mut Partition,
-    switchboard: &mut Switchboard,
-) {
+pub(crate) fn lay_out_orders(premises: &mut Premises) {
+    let Premises { arena, facts, scope: Scope { bounds, partition }, switchboard, relied_on } = premises;
     let relation = |node: Ref| if let Kind::Relation(relation) = arena[node].kind { Some(relation) } else { None };
     let mut layout = Layout { arena, bounds, partition, switchboard };
-    for [_, next, set] in facts.iter().filter_map(|&fact| arena.operands_of(fact, Kind::TotalOrder)) {
-        if let Some(next) = relation(next) {
-            layout.chain(next, set);
+    for &fact in *facts {
+        if let Some([_, next, set]) = arena.operands_of(fact, Kind::TotalOrder)
+            && relation(next).is_some_and(|next| layout.chain(next, set))
+        {
+            relied_on.push(fact);
         }
     }
-    for [closure, set] in facts.iter().filter_map(|&fact| arena.operands_of(fact, Kind::Acyclic)) {
-        let parts = parts(arena, arena[closure].operands[0]);
+    for &fact in *facts {
+        let Some([closure, set]) = arena.operands_of(fact, Kind::Acyclic) else { continue };
         // A cycle of these relations would pass through `set`, where the fact forbids it.
-        let covered = |&part: &Ref| layout.starts_within(part, set, facts);
-        let relations: Vec<RelationId> = parts.into_iter().filter(covered).filter_map(relation).collect();
-        layout.narrow(&relations, |_, from, to| from < to);
+        let covered = |part: Ref| Some((relation(part)?, layout.starts_within(part, set, facts)?.unwrap_or(fact)));
+        let (relations, types): (Vec<RelationId>, Vec<Ref>) =
+            parts(arena, arena[closure].operands[0]).into_iter().filter_map(covered).unzip();
+        if layout.narrow(&relations, |_, from, to| from < to) {
+            relied_on.extend(types.into_iter().chain([fact]));
+        }
     }
 }
 
@@ -53,7 +52,7 @@ struct Layout<'a> {
 }
 
 impl Layout<'_> {
-    fn chain(&mut self, next: RelationId, set: Ref) {
+    fn chain(&mut self, next: RelationId, set: Ref) -> bool {
         let only_class = self.known_atoms(set).filter(|atoms| {
             atoms.first().is_some_and(|&first| self.partition.members(self.partition.class_of(first)) == *atoms)
         });
@@ -67,6 +66,7 @@ impl Layout<'_> {
         {
             *lower = TupleSet::new(upper.universe(), lower.rows().combine(&links, |old, new| old || new));
         }
+        narrowed
     }
 
     /// Keeps, of the relations' pairs within any one class, those that `keep(members, from, to)`.
@@ -109,21 +109,20 @@ impl Layout<'_> {
         }
     }
 
-    /// Whether the bounds, or a fact `relation in a -> b`, show that every pair starts in `set`.
-    fn starts_within(&self, relation: Ref, set: Ref, facts: &[Ref]) -> bool {
+    /// If every pair is known to start in `set`: the fact `relation in a -> b` that shows it, unless the bounds do.
+    fn starts_within(&self, relation: Ref, set: Ref, facts: &[Ref]) -> Option<Option<Ref>> {
         let arena = self.arena;
-        let Kind::Relation(id) = arena[relation].kind else { return false };
+        let Kind::Relation(id) = arena[relation].kind else { return None };
         let mut pairs = self.bounds.relations[id.0].upper.rows().iter();
+        if self.known_atoms(set).is_some_and(|atoms| pairs.all(|pair| atoms.binary_search(&pair[0]).is_ok())) {
+            return Some(None);
+        }
         let set_parts = parts(arena, set);
-        let mut types = facts
-            .iter()
-            .filter_map(|&fact| arena.operands_of(fact, Kind::Subset))
-            .filter(|&[part, _]| part == relation);
-        self.known_atoms(set).is_some_and(|atoms| pairs.all(|pair| atoms.binary_search(&pair[0]).is_ok()))
-            || types.any(|[_, whole]| {
-                arena
-                    .operands_of(whole, Kind::Product)
-                    .is_some_and(|[domain, _]| parts(arena, domain).iter().all(|part| set_parts.contains(part)))
-            })
+        let is_type = |&fact: &Ref| {
+            let whole = arena.operands_of(fact, Kind::Subset).filter(|&[part, _]| part == relation);
+            let product = whole.and_then(|[_, whole]| arena.operands_of(whole, Kind::Product));
+            product.is_some_and(|[domain, _]| parts(arena, domain).iter().all(|part| set_parts.contains(part)))
+        };
+        facts.iter().copied().find(is_type).map(Some)
     }
 }

@@ -20,7 +20,7 @@ pub(crate) struct ClassId(u32);
 /// For each column, its atom's class and the first column with that same atom.
 type Pattern = SmallVec<[(ClassId, u32); 4]>;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Partition {
     class_of: Vec<ClassId>,
     sizes: Vec<u32>,

@@ -3,10 +3,10 @@
 //! When too many are blocked, the space is split on the cell that divides them most evenly, and
 //! each half gets a fresh back end with its own share. A finished half is forgotten.
 
-use super::backend_calls::{load, run};
 use super::orbits::Cells;
-use super::{Solver, Verdict};
 use crate::control::error::Result;
+use crate::engine::backend_calls::{load, run};
+use crate::engine::{Solver, Verdict};
 use crate::sat::{Backend, Limits, Literal};
 use crate::translate::circuit::Clauses;
 
@@ -35,8 +35,8 @@ pub(super) struct Cubes {
 }
 
 impl Cubes {
-    pub(super) fn new(clauses: Clauses<Literal>, choices: Vec<Choice>, contradictory: bool) -> Self {
-        Self { clauses, choices, splits: Vec::new(), blocked: Vec::new(), live: None, finished: contradictory }
+    pub(super) fn new(clauses: Clauses<Literal>, choices: Vec<Choice>) -> Self {
+        Self { clauses, choices, splits: Vec::new(), blocked: Vec::new(), live: None, finished: false }
     }
 
     pub(super) fn block(&mut self, solution: &Cells) {
@@ -47,8 +47,7 @@ impl Cubes {
     }
 
     /// Adds clauses that hold in every half.
-    pub(super) fn constrain(&mut self, clauses: &Clauses<Literal>, contradictory: bool) {
-        self.finished |= contradictory;
+    pub(super) fn constrain(&mut self, clauses: &Clauses<Literal>) {
         for clause in clauses.iter() {
             self.clauses.push(clause.iter().copied());
             self.live.iter_mut().for_each(|(backend, _)| backend.add_clause(clause));

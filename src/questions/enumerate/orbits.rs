@@ -8,10 +8,11 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use crate::control::hash::HashSet;
+use crate::engine::Witnesses;
 use crate::logic::bounds::{AtomId, Row, Rows};
+use crate::logic::syntax::Variable;
 use crate::translate::circuit::Lit;
 use crate::translate::ground::Matrix;
-use crate::translate::lower::VarId;
 use crate::translate::symmetry::Partition;
 
 /// The most permutations in use, which bounds the memory that an orbit takes.
@@ -54,7 +55,7 @@ impl Cells {
 #[derive(Clone)]
 pub(super) struct Solution {
     pub(super) cells: Cells,
-    pub(super) witnesses: Vec<(VarId, Rows)>,
+    pub(super) witnesses: Witnesses,
 }
 
 struct Generator {
@@ -117,8 +118,8 @@ impl Orbits {
     }
 
     /// `cells` and all their images.
-    pub(super) fn closure(&self, cells: impl Iterator<Item = usize>) -> Cells {
-        let (mut closed, mut pending) = (Cells::new(self.capacity, []), Vec::from_iter(cells));
+    pub(super) fn closure(&self, cells: Vec<usize>) -> Cells {
+        let (mut closed, mut pending) = (Cells::new(self.capacity, []), cells);
         while let Some(cell) = pending.pop() {
             if !closed.contains(cell) {
                 closed.flip(cell);
@@ -145,8 +146,9 @@ impl Orbits {
         for generator in &self.generators {
             let cells = Cells::new(self.capacity, solution.cells.iter().map(|cell| generator.cells[cell] as usize));
             if self.seen.insert(cells.within(&self.chosen)) {
-                let renamed =
-                    |(variable, rows): &(VarId, Rows)| (*variable, rows.renamed(|atom| generator.atoms[atom.index()]));
+                let renamed = |(variable, rows): &(Variable, Rows)| {
+                    (variable.clone(), rows.renamed(|atom| generator.atoms[atom.index()]))
+                };
                 self.queue.push_back(Solution { cells, witnesses: solution.witnesses.iter().map(renamed).collect() });
             }
         }

@@ -1,0 +1,111 @@
+//! Prepares a translation for a call: narrows the bounds as far as what the call must keep allows,
+//! and notes what that relied on.
+
+use super::Solver;
+use super::agenda::conjuncts;
+use super::live::Live;
+use super::lowering::Lowering;
+use super::record::Proposition;
+use super::translation::Translation;
+use crate::translate::lower::Ref;
+use crate::translate::scope::{Premises, Scope};
+use crate::translate::small_scopes::{is_far_smaller, small_scope};
+use crate::translate::symmetry::{Partition, lay_out_orders};
+use crate::translate::technique::{Keep, Switchboard, Technique};
+
+/// The techniques that narrow a scope by its facts, in the order tried.
+const NARROWINGS: &[fn(&mut Premises)] = &[lay_out_orders];
+
+/// A smaller scope whose translation takes more memory than this is given up.
+const TRIAL_BYTES: usize = 256 << 20;
+
+/// What a translation takes for granted. An instance of it is one of the search whatever happens,
+/// but its "unsatisfiable" counts only while all this holds.
+#[derive(Clone, Default)]
+pub(super) struct Reliance {
+    /// The first so many levels, which it asserts outright.
+    pub(super) levels: usize,
+    /// That the symmetries have been refined just so many times.
+    pub(super) refinements: usize,
+    /// Assumptions whose facts narrowed it.
+    pub(super) assumptions: Vec<Proposition>,
+    /// Its place among the smaller scopes, which prove nothing, if it is one.
+    pub(super) trial: Option<usize>,
+}
+
+/// What one call lets the techniques know and lose.
+pub(super) struct Plan {
+    switchboard: Switchboard,
+    reliance: Reliance,
+    given: Scope,
+    /// The formulas that every instance satisfies.
+    facts: Vec<Ref>,
+    /// For each fact, the assumption that it comes from, if no level has it.
+    sources: Vec<Option<Proposition>>,
+}
+
+/// A scope that is ready to be translated.
+pub(super) struct Prepared {
+    pub(super) scope: Scope,
+    switchboard: Switchboard,
+    reliance: Reliance,
+}
+
+impl Plan {
+    /// For a call that takes the first `levels` for good. `partition` holds its symmetries.
+    pub(super) fn new(
+        lowering: &Lowering,
+        solver: &Solver,
+        keep: Keep,
+        partition: Partition,
+        levels: usize,
+        assumptions: &[Proposition],
+    ) -> Self {
+        let asserted = lowering.levels[..levels].iter().flatten().map(|constraint| (constraint, None));
+        let assumed = assumptions.iter().filter_map(|&source| Some((lowering.claim(source)?, Some(source))));
+        let known = Vec::from_iter(asserted.chain(assumed).filter(|(it, _)| it.is_stated && keep != Keep::Everything));
+        let found = conjuncts(&lowering.arena, known.iter().map(|&(constraint, _)| constraint));
+        let (facts, sources) = found.into_iter().map(|fact| (fact.formula, known[fact.owner].1)).unzip();
+        Self {
+            switchboard: solver.techniques().keeping(keep),
+            reliance: Reliance { levels, refinements: lowering.symmetries.refinements, ..Reliance::default() },
+            given: Scope { bounds: lowering.bounds.clone(), partition },
+            facts,
+            sources,
+        }
+    }
+
+    /// The real scope.
+    pub(super) fn whole(&self, lowering: &Lowering) -> Prepared {
+        self.narrow(lowering, self.given.clone())
+    }
+
+    /// The smaller scope of this rank, if it is worth trying before `whole`.
+    pub(super) fn trial(&self, lowering: &Lowering, rank: usize, whole: &Prepared) -> Option<Prepared> {
+        if !self.switchboard.allows(Technique::SmallScopes) {
+            return None;
+        }
+        let mut trial = self.narrow(lowering, small_scope(&self.given, &lowering.arena, rank)?);
+        trial.reliance.trial = Some(rank);
+        let pays = is_far_smaller(&trial.scope, &whole.scope, &lowering.arena);
+        (pays && trial.switchboard.fire(Technique::SmallScopes)).then_some(trial)
+    }
+
+    fn narrow(&self, lowering: &Lowering, scope: Scope) -> Prepared {
+        let (arena, facts) = (&lowering.arena, &self.facts[..]);
+        let mut premises = Premises { arena, facts, scope, switchboard: self.switchboard, relied_on: Vec::new() };
+        NARROWINGS.iter().for_each(|narrow| narrow(&mut premises));
+        let sources = facts.iter().zip(&self.sources).filter(|(fact, _)| premises.relied_on.contains(fact));
+        let assumptions = sources.filter_map(|(_, &source)| source).collect();
+        let reliance = Reliance { assumptions, ..self.reliance.clone() };
+        Prepared { scope: premises.scope, switchboard: premises.switchboard, reliance }
+    }
+}
+
+impl Prepared {
+    /// A translation of nothing yet.
+    pub(super) fn open(self, solver: &Solver) -> Live {
+        let solver = if self.reliance.trial.is_some() { &solver.allowing(TRIAL_BYTES) } else { solver };
+        Live::new(Translation::new(solver, self.scope, self.switchboard), self.reliance)
+    }
+}
