@@ -124,10 +124,13 @@ impl Live {
     fn predicate(&mut self, Lowering { arena, symmetries, refusal, .. }: &Lowering) -> Result<Lit> {
         let (translation, made_for) = (&mut self.translation, [symmetries.refinements, symmetries.relations.len()]);
         if refusal.is_some() {
-// A relation that only the refiner reads needs cells too.
-translation.ground(arena, |grounder| symmetries.relations.iter().try_for_each(|&it| grounder.cells(it).map(drop)))?;
-}
-match self.predicate { Predicate::Permanent => return Ok(Lit::TRUE),
+            // A relation that only the refiner reads needs cells too.
+            translation.ground(arena, |grounder| {
+                symmetries.relations.iter().try_for_each(|&it| grounder.cells(it).map(drop))
+            })?;
+        }
+        match self.predicate {
+            Predicate::Permanent => return Ok(Lit::TRUE),
             Predicate::Behind(selector, same) if same == made_for => return Ok(selector),
             Predicate::Behind(stale, _) if stale != Lit::TRUE => translation.circuit.assert([!stale]),
             Predicate::Missing if translation.circuit.switchboard.allows(Technique::Symmetry) => {
@@ -144,9 +147,10 @@ match self.predicate { Predicate::Permanent => return Ok(Lit::TRUE),
     }
 
     /// Whether a technique has ruled out instances for being isomorphic to others, or is about to.
-pub(super) fn has_lost_instances(&self) -> bool { let Translation { circuit, confinement, .. } = &self.translation;
-let is_due = matches!(self.predicate, Predicate::Missing) && circuit.switchboard.allows(Technique::Symmetry);
-circuit.switchboard.has_lost_instances() || confinement.is_some() || is_due
+    pub(super) fn has_lost_instances(&self) -> bool {
+        let Translation { circuit, confinement, .. } = &self.translation;
+        let is_due = matches!(self.predicate, Predicate::Missing) && circuit.switchboard.allows(Technique::Symmetry);
+        circuit.switchboard.has_lost_instances() || confinement.is_some() || is_due
     }
 
     pub(super) fn lits(

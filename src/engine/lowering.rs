@@ -187,7 +187,9 @@ impl Lowering {
         self.lower_derived(stand_in, pulse)
     }
 
-    fn lower_derived(&mut self, formula: Formula, pulse: &mut Pulse) -> Result<Constraint> { let root = self.arena.lower(&formula.0, &self.bounds.lenient(), pulse)?; self.arena.check_first_order(root, &formula.0)?;
+    fn lower_derived(&mut self, formula: Formula, pulse: &mut Pulse) -> Result<Constraint> {
+        let root = self.arena.lower(&formula.0, &self.bounds.lenient(), pulse)?;
+        self.arena.check_first_order(root, &formula.0)?;
         Ok(Constraint { formula, root, is_stated: false })
     }
 }

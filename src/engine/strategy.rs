@@ -83,12 +83,14 @@ impl Search {
             lowering.update_symmetries(solver)?;
             let (arena, is_on) = (&lowering.arena, solver.switchboard.allows(Technique::SmallScopes));
             let whole = Scope { bounds: record.bounds.clone(), partition: lowering.symmetries.partition.clone() };
-            let scopes = (0..).map_while(|rank| small_scope(&whole, arena, rank).filter(|it| is_on && is_far_smaller(it, &whole, arena)));
+            let scopes = (0..).map_while(|rank| {
+                small_scope(&whole, arena, rank).filter(|it| is_on && is_far_smaller(it, &whole, arena))
+            });
             Ok(scopes.map(|scope| scope.bounds).collect())
         })
     }
 
-/// Drops the translation, and keeps its cost.
+    /// Drops the translation, and keeps its cost.
     pub(super) fn retire(&mut self) {
         if let Some(live) = self.live.take() {
             self.spent.supersede(live.translation.finish());

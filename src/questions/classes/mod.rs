@@ -51,8 +51,7 @@ impl Classes {
     /// The permutations of `isomorphism` must preserve `formula` and `bounds`.
     pub(crate) fn new(solver: &Solver, isomorphism: Isomorphism, formula: Formula, bounds: &Bounds) -> Result<Self> {
         let (solver, coverage) = (solver.accounted(), Coverage::Representatives(isomorphism.twins.clone()));
-        let candidates =
-            Instances::new(&solver, &isomorphism.chosen, formula, bounds, coverage)?;
+        let candidates = Instances::new(&solver, &isomorphism.chosen, formula, bounds, coverage)?;
         Ok(Self { candidates, seen: SeenClasses::new(isomorphism, &solver.interrupt()), solver })
     }
 }

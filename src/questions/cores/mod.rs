@@ -31,7 +31,8 @@ impl Solver {
         {
             relaxation::blame_bounds(&solver, &formula, bounds, options, core)?;
         }
-        Ok(diagnosis) }
+        Ok(diagnosis)
+    }
 
     /// A conflict within far narrower bounds is often the real one, and is much quicker to shrink.
     /// What is needed there is needed anywhere, so one plain solve shows whether it is a core.
@@ -67,8 +68,8 @@ impl Search {
         let settings = self.solver().clone();
         self.set_limits(&settings.started());
         self.lend();
-let found = examine(self, &assumption.into(), options);
-self.take_back();
+        let found = examine(self, &assumption.into(), options);
+        self.take_back();
         self.set_limits(&settings);
         Diagnosis::of(found)
     }

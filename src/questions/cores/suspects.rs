@@ -10,14 +10,13 @@ use crate::logic::syntax::Formula;
 pub(super) struct Suspects<'s, T> {
     search: &'s mut Search,
     remaining: Vec<(T, Proposition)>,
-    
 }
 
 impl<'s, T> Suspects<'s, T> {
     pub(super) fn new(search: &'s mut Search, formulas: impl IntoIterator<Item = (T, Formula)>) -> Result<Self> {
         let selected = formulas.into_iter().map(|(name, formula)| Ok((name, search.selector(formula)?)));
         let remaining = selected.collect::<Result<_>>()?;
-        
+
         Ok(Self { search, remaining })
     }
 
@@ -37,7 +36,7 @@ impl<'s, T> Suspects<'s, T> {
 
     pub(super) fn remaining(self) -> Vec<T> {
         // Leaves the search without the instance of some subset.
-self.search.forget_answer();
+        self.search.forget_answer();
         self.remaining.into_iter().map(|(name, _)| name).collect()
     }
 

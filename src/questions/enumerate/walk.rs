@@ -54,7 +54,7 @@ impl Walk {
         let varying = whole.reader.varying.clone();
         let matrices = Vec::from_iter(varying.iter().map(|(_, cells)| cells.clone()));
         let group = if walks_orbits { &partition } else { &Partition::whole(0) };
-let mut orbits = Orbits::new(group, atoms, &matrices, capacity);
+        let mut orbits = Orbits::new(group, atoms, &matrices, capacity);
         let touched = orbits.closure(if walks_orbits { touched(&mut whole)? } else { Vec::from_iter(1..capacity) });
 
         let mut tables = Vec::from_iter(varying.iter().filter(|(id, _)| chosen.contains(id)).map(|(_, cells)| cells));

@@ -89,9 +89,11 @@ impl Arena {
         self.nodes.len()
     }
 
-    pub(crate) fn bytes(&self) -> usize { self.nodes.len() * NODE_BYTES + self.lowered.len() * LOWERED_BYTES + self.constant_bytes }
+    pub(crate) fn bytes(&self) -> usize {
+        self.nodes.len() * NODE_BYTES + self.lowered.len() * LOWERED_BYTES + self.constant_bytes
+    }
 
-/// Charges all that is held, and the stack for a recursion of this `height`.
+    /// Charges all that is held, and the stack for a recursion of this `height`.
     pub(super) fn charge(&mut self, height: u32, pulse: &Pulse) -> Result<()> {
         let bytes = self.bytes();
         let charge = self.charge.get_or_insert_with(|| pulse.interrupt.account.open());
