@@ -174,7 +174,7 @@ impl Solver {
     }
 
     /// These settings, with the limits of time and conflicts and the use of symmetry of `other`.
-    pub(crate) fn with_limits_of(&self, other: &Self) -> Self {
+    pub fn with_limits_of(&self, other: &Self) -> Self {
         let Self { timeout, conflict_budget, symmetry_breaking, .. } = *other;
         Self { timeout, interrupt: other.interrupt.clone(), conflict_budget, symmetry_breaking, ..self.clone() }
     }

@@ -13,7 +13,9 @@ impl Solver {
         Evaluator::within(self.interrupt(), instance)
     }
 
-    /// [`Bounds::envelope`], within these limits.
+    /// Tuples that `expr` holds in every instance within `bounds`, and ones outside which it holds none.
+    ///
+    /// They need not be the tightest. A free variable may have any value, and a condition may go either way.
     pub fn envelope(&self, expr: &Expr, bounds: &Bounds) -> Result<Bound> {
         bounds.expect_tied(&expr.0)?;
         bounds.envelope_within(self.interrupt(), expr)

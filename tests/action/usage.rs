@@ -126,3 +126,13 @@ fn mistakes_are_errors_even_where_no_run_goes() -> Tested {
     assert!(matches!(primed, Err(Error::Temporal { .. })));
     Ok(())
 }
+
+#[test]
+fn a_run_may_sum_a_later_value_that_holds_no_integer() {
+    let (universe, cell) = (Universe::new(["one", "blank"]).unwrap(), Relation::unary("cell"));
+    let mut bounds = Bounds::new(&universe);
+    bounds.at_most(&cell, universe.all(1).unwrap()).unwrap().tie_integer(1, "one").unwrap();
+    let wipe = Program::assign(&cell, Expr::atom("blank"));
+    let verdict = Triple::new(true, wipe, cell.sum().equals(1)).check(&bounds, 1).unwrap();
+    assert_eq!(verdict.counterexample().unwrap().last().tuples(&cell), Ok(&universe.set(["blank"]).unwrap()));
+}

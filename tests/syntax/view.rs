@@ -123,7 +123,7 @@ fn whatever_can_be_built_is_solved_and_written_as_it_is_evaluated() {
                     evaluator.integer(&IntExpr::from(&term)).map(|value| IntExpr::from(value).equals(&term))
                 }
                 Sort::Relation { .. } => evaluator.tuples(&Expr::from(&term)).map(|value| {
-                    let envelope = bounds.envelope(&Expr::from(&term)).unwrap();
+                    let envelope = relfind::Solver::new().envelope(&Expr::from(&term), &bounds).unwrap();
                     assert!(envelope.lower.is_subset(&value) && value.is_subset(&envelope.upper), "{term}");
                     Expr::from(&value).equals(&term)
                 }),

@@ -10,7 +10,7 @@ mod tuple_set;
 mod universe;
 
 pub use instance::Instance;
-pub(crate) use origin::{Frame, Limit, Loosening, Origin};
+pub use origin::{Frame, Limit, Loosening, Origin};
 pub use relation_bounds::{Bound, Bounds};
 pub(crate) use rows::{AtomId, Row, Rows};
 use ties::Ties;

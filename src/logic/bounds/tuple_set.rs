@@ -168,6 +168,9 @@ impl TupleSet {
 
     fn combine(&self, other: &Self, keep: impl Fn(bool, bool) -> bool) -> Result<Self> {
         other.expect_shape(&self.universe, self.arity(), || "the second tuple set".into())?;
+        if other.is_empty() && keep(true, false) {
+            return Ok(self.clone());
+        }
         let rows = self.rows.combine(&other.rows, keep);
         check_size(rows.arity(), Some(rows.len()))?;
         Ok(Self::new(&self.universe, rows))

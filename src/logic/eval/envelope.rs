@@ -10,14 +10,6 @@ use crate::logic::bounds::{Bound, Bounds};
 use crate::logic::syntax::{Binder, Expr, Op, Relation, Sort, Temporal, Term, formula_op, integer_op};
 
 impl Bounds {
-    /// Tuples that `expr` holds in every instance within these bounds, and ones outside which it holds none.
-    ///
-    /// They need not be the tightest. A free variable may have any value, and a condition may go either way.
-    pub fn envelope(&self, expr: &Expr) -> Result<Bound> {
-        self.expect_tied(&expr.0)?;
-        self.envelope_within(Interrupt::default(), expr)
-    }
-
     pub(crate) fn envelope_within(&self, interrupt: Interrupt, expr: &Expr) -> Result<Bound> {
         expr.0.validate()?;
         let mut extremes = Bounds::new(self.universe());

@@ -161,7 +161,7 @@ impl<'t> Check<'t> {
         let found = self.solver.solve(&unrolling.claims[root.0].formula, &unrolling.states.bounds)?.decided()?;
         let solver = &self.solver.clone().threads(1);
         let replay = |instance| {
-            Replay { unrolling: &unrolling, instance, solver, blank: self.bounds.retaining(|_| false) }
+            Replay { unrolling: &unrolling, instance, solver, blank: unrolling.states.bounds.retaining(|_| false) }
                 .run(root, self.bounds)
         };
         found.as_ref().map(replay).transpose()

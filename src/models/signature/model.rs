@@ -1,15 +1,12 @@
 //! Collects declarations and facts, and makes the problem for a scope.
 
-use std::sync::Arc;
-
 use super::layout::{ENTRY_BYTES, Layout};
 use super::origin::Scoped;
 use super::sets::{Forest, Place};
 use super::{Columns, Error, Order, Problem, Result, Scope, Set};
 use crate::control::Reservation;
 use crate::engine::Solver;
-use crate::logic::bounds::Bounds;
-use crate::logic::bounds::Frame;
+use crate::logic::bounds::{Bounds, Frame};
 use crate::logic::syntax::{Expr, Formula, Relation};
 
 /// Sets, fields, orders and facts, independent of any scope.
@@ -104,7 +101,7 @@ impl Model {
         let scope = scope.into();
         let (mut problem, _) = self.lay_out(&scope, &self.solver.started())?;
         let frame = Frame { bounds: problem.bounds.clone(), declarations: problem.declarations() };
-        problem.bounds.origin = Some(Arc::new(Scoped { model: self.clone(), scope, frame }));
+        problem.bounds.set_origin(Scoped { model: self.clone(), scope, frame });
         Ok(problem)
     }
 

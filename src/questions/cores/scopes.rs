@@ -15,7 +15,11 @@ const LOOSENINGS: [Loosening; 4] = [Loosening::More(1), Loosening::More(4), Loos
 
 /// The origin of `bounds`, unless they have since gained relations or integers.
 pub(super) fn origin_of(bounds: &Bounds) -> Option<&dyn Origin> {
-    let is_intact = |given: &Bounds| given.relations().eq(bounds.relations()) && given.integers == bounds.integers;
+    let is_intact = |given: &Bounds| {
+        given.universe() == bounds.universe()
+            && given.relations().eq(bounds.relations())
+            && given.integers == bounds.integers
+    };
     bounds.origin.as_deref().filter(|origin| is_intact(&origin.frame().bounds))
 }
 
