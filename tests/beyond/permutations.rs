@@ -58,7 +58,7 @@ impl Symmetric {
             left -= optional.len();
             bounds.between(relation, &required, required.union(&optional).unwrap()).unwrap();
         }
-        (0..2).for_each(|atom: usize| drop(bounds.tie_integer(atom + 1, atom)));
+        (0..2).for_each(|atom: usize| drop(bounds.allow_untied(true).tie_integer(atom + 1, atom)));
 
         let (literal, part, mut named) = (closed(random, 1, size), Variable::unary("part"), Vec::new());
         let formula = Formula::all((0..random.below(3)).map(|_| match random.below(11) {

@@ -36,6 +36,7 @@ fn enlarged(small: &Bounds, atoms_in_class: usize) -> Result<Bounds> {
             bounds.at_most(relation, upper)?
         };
     }
+    bounds.allow_untied(true);
     for (value, atom) in small.integers() {
         bounds.tie_integer(value.clone(), atom.key::<String>().unwrap().clone())?;
     }

@@ -108,7 +108,7 @@ fn random_integer(random: &mut Random, depth: usize, width: usize) -> IntExpr {
 #[test]
 fn a_chosen_bit_width_changes_no_integer() {
     let (_, mut bounds) = graph("edge");
-    bounds.tie_integer(-2, "a").unwrap().tie_integer(1, "b").unwrap().tie_integer(4, "c").unwrap();
+    bounds.allow_untied(true).tie_integer(-2, "a").unwrap().tie_integer(1, "b").unwrap().tie_integer(4, "c").unwrap();
     let (instance, plain) = (bounds.least_instance(), Cell::new(0));
     for_seeds(4000, |seed| {
         let mut random = Random::new(seed);

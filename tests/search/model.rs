@@ -418,6 +418,7 @@ fn part_of(bounds: &Bounds, mut keep: impl FnMut(&Relation) -> bool) -> Bounds {
     for relation in bounds.relations().filter(|relation| keep(relation)) {
         part.between(relation, bounds.lower(relation).unwrap(), bounds.upper(relation).unwrap()).unwrap();
     }
+    part.allow_untied(true);
     for (value, atom) in bounds.integers() {
         part.tie_integer(value.clone(), atom.clone()).unwrap();
     }

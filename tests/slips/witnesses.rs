@@ -100,6 +100,16 @@ fn a_cycle_has_its_witness_in_checks_traces_and_actions() -> Result<()> {
 }
 
 #[test]
+fn a_variable_that_is_also_declared_in_each_state_keeps_its_outer_witness() -> Result<()> {
+    let (set, x) = (Relation::unary("set"), Variable::unary("x"));
+    let (bounds, some) = (free(2, &[&set]), |body| Formula::exists([x.one_of(Expr::univ())], body));
+    let formula = some(x.is_in(&set)).always() & some((!x.is_in(&set)).always());
+    let trace = Solver::new().solve_trace(formula, &TraceBounds::new(&bounds, [&set], 1..=2)?)?.decided()?.unwrap();
+    assert_eq!(trace.witness(&x), Some(&bounds.universe().all(1)?.difference(trace.state(0).tuples(&set)?)?));
+    Ok(())
+}
+
+#[test]
 fn asserted_acyclicity_costs_what_the_predicate_does() -> Result<()> {
     let edge = Relation::binary("edge");
     let (bounds, spelled) = (free(12, &[&edge]), Expr::univ().forall(|node| !node.is_in(node.join(edge.closure()))));

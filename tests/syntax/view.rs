@@ -103,7 +103,7 @@ fn whatever_can_be_built_is_solved_and_written_as_it_is_evaluated() {
         let (variables, universe) = ([Variable::unary("x"), Variable::binary("p")], Universe::new(0..2).unwrap());
         let mut bounds = Bounds::new(&universe);
         bounds.at_most(&set, universe.all(1).unwrap()).unwrap().at_most(&edge, universe.all(2).unwrap()).unwrap();
-        bounds.tie_integer(1, 1).unwrap();
+        bounds.allow_untied(true).tie_integer(1, 1).unwrap();
         let mut random = Random::new(seed);
         let instance = random.pick(&common::all_instances(&bounds));
         let fixed = bounds.relations().map(|relation| relation.equals(instance.tuples(relation).unwrap()));

@@ -7,10 +7,10 @@ use std::ops::Range;
 
 use super::unroll::Unrolling;
 use crate::control::error::Result;
-use crate::control::hash::HashSet;
+use crate::control::hash::{HashMap, HashSet};
 use crate::engine::Solver;
 use crate::logic::bounds::Bounds;
-use crate::logic::syntax::{Formula, Op, Temporal, Term, Variable};
+use crate::logic::syntax::{Formula, Op, Substitution, Temporal, Term, Variable};
 
 pub(super) struct Rule {
     pub(super) body: Formula,
@@ -95,4 +95,27 @@ pub(super) fn transient_variables(formula: &Formula) -> HashSet<Variable> {
         }
     }
     variables
+}
+
+/// `formula`, in which no variable is declared both under a temporal operator and outside all of them.
+/// The inner declarations are renamed, so that the outer one keeps its witness.
+pub(super) fn with_transients_apart(formula: Formula) -> Formula {
+    let (transient, is_temporal) = (transient_variables(&formula), |term: &Term| matches!(term.op(), Op::Temporal(_)));
+    let declared = |term: &Term| matches!(term.op(), Op::Bind(_)).then(|| Variable::of(&term.operands()[0])).flatten();
+    let outer = formula.term().subterms_where(|term| !is_temporal(term)).into_iter().filter_map(declared);
+    let twin = |variable: Variable| (variable.clone(), Variable::nary(variable.name(), variable.arity()));
+    let twins: HashMap<Variable, Variable> = outer.filter(|variable| transient.contains(variable)).map(twin).collect();
+    if twins.is_empty() {
+        return formula;
+    }
+    let [outside, _] = formula.term().fold(|term, operands: &[[Term; 2]]| {
+        let [outside, mut inside] = [0, 1].map(|place| term.with_operands(operands.iter().map(|both| &both[place])));
+        if let Some((variable, twin)) = declared(term).and_then(|variable| twins.get_key_value(&variable)) {
+            let ([_, domain], [_, body]) = (&operands[1], &operands[2]);
+            let body = body.substitute(&Substitution::new().variable(variable, twin));
+            inside = term.with_operands([twin.term(), domain, &body]);
+        }
+        [if is_temporal(term) { inside.clone() } else { outside }, inside]
+    });
+    outside.into()
 }

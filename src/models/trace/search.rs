@@ -30,6 +30,7 @@ pub(super) struct LassoSearch {
 impl LassoSearch {
     pub(super) fn new(formula: Formula, bounds: &TraceBounds, solver: &Solver) -> Result<Self> {
         rules::check(&formula, &bounds.bounds, solver)?;
+        let formula = rules::with_transients_apart(formula);
         let solver = &solver.accounted();
         let copies = Copies::new(bounds, solver)?;
         Ok(Self {

@@ -64,9 +64,7 @@ impl Decomposition {
 
     fn part(&self, configuration: &Instance, solver: &Solver) -> Result<Problem> {
         let mut part = self.whole();
-        part.bounds
-            .allow_untied(true)
-            .fix(&configuration.retaining(|relation| self.configuration.contains(relation)))?;
+        part.bounds.fix(&configuration.retaining(|relation| self.configuration.contains(relation)))?;
         self.symbolic.narrow(&mut part.bounds, |relation| !self.configuration.contains(relation), solver)?;
         Ok(part)
     }
