@@ -227,8 +227,13 @@ impl Live {
                     let cells =
                         relations.iter().map(|relation| cells(grounder, relation)).collect::<Built<Vec<_>>>()?;
                     let tables = cells.iter().map(|cells| (&cells.rows, &cells.lits[..]));
-                    let comparisons =
-                        symmetry::comparisons(partition, record.bounds.universe().size(), tables, |_| true);
+                    let comparisons = symmetry::comparisons(
+                        partition,
+                        record.bounds.universe().size(),
+                        tables,
+                        |_| true,
+                        &mut grounder.circuit.meter.pulse,
+                    )?;
                     let leading = grounder.circuit.input();
                     symmetry::assert_ordered(&comparisons, leading, grounder.circuit)?;
                     smallvec![leading]

@@ -3,6 +3,7 @@
 use super::preparation::Plan;
 use super::record::{Definition, DefinitionId, Proposition};
 use super::{Search, Solver, Verdict};
+use crate::control::Pulse;
 use crate::control::error::{Error, Misuse, Result};
 use crate::logic::bounds::{IntoTuple, Tuple};
 use crate::logic::syntax::{Expr, Formula, Relation};
@@ -47,7 +48,10 @@ impl Search {
     pub fn optional_tuples(&mut self, relation: &Relation) -> Result<Vec<(Tuple, Proposition)>> {
         let (first, bound) = (self.tuples(relation)?, &self.bounds().relations[relation]);
         let optional = bound.upper.iter().enumerate().filter(|(_, tuple)| !bound.lower.rows().contains(tuple.row()));
-        Ok(optional.map(|(position, tuple)| (tuple, nth(first, position))).collect())
+        self.list(
+            bound.upper.len() - bound.lower.len(),
+            optional.map(|(position, tuple)| (tuple, nth(first, position))),
+        )
     }
 
     /// Each tuple that `expr` may hold, in order, with the proposition that it does.
@@ -77,7 +81,23 @@ impl Search {
         let member = |(position, (row, lit))| {
             (Tuple::new(self.bounds().universe(), row), if lit == Lit::TRUE { truth } else { nth(first, position) })
         };
-        Ok(matrix.iter().enumerate().map(member).collect())
+        self.list(matrix.len(), matrix.iter().enumerate().map(member))
+    }
+
+    /// Collects so many `tuples`, within the limits.
+    fn list(
+        &self,
+        len: usize,
+        tuples: impl Iterator<Item = (Tuple, Proposition)>,
+    ) -> Result<Vec<(Tuple, Proposition)>> {
+        let mut pulse = Pulse::new(self.solver().interrupt());
+        self.solver().reserve("listing the tuples").grow(len.saturating_mul(size_of::<(Tuple, Proposition)>()))?;
+        let mut list = Vec::with_capacity(len);
+        for tuple in tuples {
+            pulse.beat(2)?;
+            list.push(tuple);
+        }
+        Ok(list)
     }
 
     /// That all of `parts` hold.

@@ -146,8 +146,13 @@ impl Translation {
         tables.sort_by_key(|(id, cells)| (cells.arity(), id.0));
         let witnesses = self.confinement.iter().flat_map(|confinement| &confinement.order);
         let tables = witnesses.chain(tables.into_iter().map(|(_, cells)| cells)).map(|it| (&it.rows, &it.lits[..]));
-        let mut comparisons =
-            symmetry::comparisons(partition.unwrap_or(own), bounds.universe().size(), tables, |_| true);
+        let mut comparisons = symmetry::comparisons(
+            partition.unwrap_or(own),
+            bounds.universe().size(),
+            tables,
+            |_| true,
+            &mut self.circuit.meter.pulse,
+        )?;
         // Any of them may be left out, so they never take the last of the budget.
         let mut pairs = 0;
         comparisons.retain(|comparison| {

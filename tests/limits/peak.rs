@@ -79,6 +79,10 @@ const WORKLOADS: &[(&str, usize, Workload)] = &[
             done(modelled(model.run(node.some(), Scope::of(0).exactly(&node, atoms))))
         })
     }),
+    ("a long enumeration", 400, |atoms| {
+        let Case { formula, bounds, .. } = Case::new(2, atoms, |free| free.some());
+        Box::new(move |solver| solver.started().instances(formula, &bounds)?.try_for_each(done))
+    }),
     ("an evaluation", 120, |atoms| {
         let (instance, cube) =
             (Case::new(1, atoms, |_| true.into()).bounds.least_instance(), Expr::univ() * Expr::iden());

@@ -4,7 +4,9 @@ use relfind::action::{self, Action, Triple};
 use relfind::dimacs::Symmetry;
 use relfind::signature::{self, Model};
 use relfind::trace::{Invariance, Trace, TraceBounds, TransitionSystem};
-use relfind::{CoreOptions, Decomposition, Diagnosis, Explorer, Expr, Instance, Objective, Result, Search, Solver};
+use relfind::{
+    CoreOptions, Decomposition, Diagnosis, Explorer, Expr, Instance, Objective, Proposition, Result, Search, Solver,
+};
 
 use crate::Case;
 
@@ -42,8 +44,8 @@ pub const QUESTIONS: &[(&str, Ask)] = &[
     ("Search::decide", |solver, case| done(search(solver, case)?.decide(&[]))),
     ("Search::instances", |solver, case| first(search(solver, case)?.instances())),
     ("Search::diagnose", |solver, case| diagnosed(search(solver, case)?.diagnose(true, CoreOptions::new()))),
-    ("Search::proposition", |solver, case| done(solver.search(&case.bounds).proposition(&case.formula))),
-    ("Search::selector", |solver, case| done(solver.search(&case.bounds).selector(&case.formula))),
+    ("Search::proposition", |solver, case| assuming(solver, case, |search| search.proposition(&case.formula))),
+    ("Search::selector", |solver, case| assuming(solver, case, |search| search.selector(&case.formula))),
     ("Search::members", |solver, case| {
         done(solver.search(&case.bounds).members(case.formula.then_expr(Expr::univ(), Expr::none(1))))
     }),
@@ -144,6 +146,12 @@ pub fn modelled<T>(result: Result<T, signature::Error>) -> Result<T> {
 fn search(solver: &Solver, case: &Case) -> Result<Search> {
     let mut search = solver.search(&case.bounds);
     search.add(&case.formula).map(|()| search)
+}
+
+fn assuming(solver: &Solver, case: &Case, state: impl Fn(&mut Search) -> Result<Proposition>) -> Result<()> {
+    let mut search = solver.search(&case.bounds);
+    let stated = state(&mut search)?;
+    done(search.decide(&[stated]))
 }
 
 fn explore(solver: &Solver, case: &Case) -> Explorer<'static> {

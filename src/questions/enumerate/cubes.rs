@@ -3,8 +3,10 @@
 //! When too many are blocked, the space is split on the cell that divides them most evenly, and
 //! each half gets a fresh back end with its own share. A finished half is forgotten.
 
+use super::ENUMERATING;
 use super::orbits::Cells;
 use crate::control::error::Result;
+use crate::control::{Charge, Pulse};
 use crate::engine::backend_calls::{load, run};
 use crate::engine::{Solver, Verdict};
 use crate::sat::{Backend, Limits, Literal};
@@ -13,6 +15,8 @@ use crate::translate::circuit::Clauses;
 /// Blocked solutions that one back end takes, unless the clauses are so many that reloading costs more.
 const LEAST_SHARE: usize = 256;
 const CLAUSES_PER_SHARE: usize = 64;
+/// What a literal of a blocking clause takes in the back end, which copies it and learns clauses as long.
+const LITERAL_BYTES: usize = 16;
 
 /// A cell that tells solutions apart, and its literal.
 pub(super) type Choice = (usize, Literal);
@@ -32,11 +36,13 @@ pub(super) struct Cubes {
     /// The back end for the current half, and how many of the blocked solutions it has.
     live: Option<(Box<dyn Backend>, usize)>,
     finished: bool,
+    /// For the blocked solutions.
+    charge: Charge,
 }
 
 impl Cubes {
-    pub(super) fn new(clauses: Clauses<Literal>, choices: Vec<Choice>) -> Self {
-        Self { clauses, choices, splits: Vec::new(), blocked: Vec::new(), live: None, finished: false }
+    pub(super) fn new(clauses: Clauses<Literal>, choices: Vec<Choice>, charge: Charge) -> Self {
+        Self { clauses, choices, splits: Vec::new(), blocked: Vec::new(), live: None, finished: false, charge }
     }
 
     pub(super) fn block(&mut self, solution: &Cells) {
@@ -56,13 +62,18 @@ impl Cubes {
 
     /// A back end that holds a solution which is not blocked, if there is one.
     pub(super) fn solve(&mut self, solver: &Solver, limits: &Limits) -> Result<Option<&dyn Backend>> {
+        let (pulse, share) =
+            (&mut Pulse::new(limits.interrupt.clone()), LEAST_SHARE.max(self.clauses.len() / CLAUSES_PER_SHARE));
         while !self.finished {
-            while self.blocked.len() > LEAST_SHARE.max(self.clauses.len() / CLAUSES_PER_SHARE) && self.split() {}
+            // A smaller share costs more loading and less memory.
+            while (self.blocked.len() > share || self.charge.afford(self.bytes()).is_err()) && self.split(pulse)? {}
+            self.charge.set(self.bytes()).map_err(|refusal| refusal.by(ENUMERATING))?;
             let (mut backend, given) = match self.live.take() {
                 Some(live) => live,
                 None => (self.fresh_backend(solver, limits)?, 0),
             };
             for solution in &self.blocked[given..] {
+                pulse.beat(self.choices.len())?;
                 backend.add_clause(&Vec::from_iter(
                     self.choices.iter().map(|&(cell, literal)| literal.negated_if(solution.contains(cell))),
                 ));
@@ -82,19 +93,28 @@ impl Cubes {
         Ok(backend)
     }
 
-    fn split(&mut self) -> bool {
-        let imbalance = |&&(cell, _): &&Choice| {
-            (2 * self.blocked.iter().filter(|solution| solution.contains(cell)).count()).abs_diff(self.blocked.len())
-        };
-        let Some(&choice) =
-            self.choices.iter().min_by_key(imbalance).filter(|choice| imbalance(choice) < self.blocked.len())
-        else {
-            return false;
-        };
+    fn bytes(&self) -> usize {
+        let waiting = self.splits.iter().filter_map(|split| split.waiting.as_ref());
+        let kept = waiting.chain([&self.blocked]).map(|all| all.len() * all.first().map_or(0, Cells::bytes));
+        kept.sum::<usize>().saturating_add(self.blocked.len().saturating_mul(self.choices.len() * LITERAL_BYTES))
+    }
+
+    /// Says whether any cell divides the blocked solutions.
+    fn split(&mut self, pulse: &mut Pulse) -> Result<bool> {
+        let (mut least_imbalance, mut best) = (self.blocked.len(), None);
+        for &choice in &self.choices {
+            pulse.beat(self.blocked.len())?;
+            let holding = self.blocked.iter().filter(|solution| solution.contains(choice.0)).count();
+            let imbalance = (2 * holding).abs_diff(self.blocked.len());
+            if imbalance < least_imbalance {
+                (least_imbalance, best) = (imbalance, Some(choice));
+            }
+        }
+        let Some(choice) = best else { return Ok(false) };
         let waiting = self.blocked.extract_if(.., |solution| solution.contains(choice.0)).collect();
         self.splits.push(Split { choice, value: false, waiting: Some(waiting) });
         self.live = None;
-        true
+        Ok(true)
     }
 
     fn next_half(&mut self) {

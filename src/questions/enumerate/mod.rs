@@ -18,6 +18,9 @@ use crate::translate::lower::RelationId;
 use crate::translate::symmetry::Partition;
 use walk::Walk;
 
+/// What an error calls the memory that an enumeration takes beside its translation.
+const ENUMERATING: &str = "enumerating the instances";
+
 /// Which instances an enumeration yields.
 #[derive(Clone)]
 pub(crate) enum Coverage {

@@ -7,7 +7,10 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::ENUMERATING;
+use crate::control::error::Result;
 use crate::control::hash::HashSet;
+use crate::control::{Account, Pulse, Reservation};
 use crate::engine::Witnesses;
 use crate::logic::bounds::{AtomId, Row, Rows};
 use crate::logic::syntax::Variable;
@@ -42,6 +45,10 @@ impl Cells {
         Self(self.0.iter().zip(&mask.0).map(|(word, mask)| word & mask).collect())
     }
 
+    pub(super) fn bytes(&self) -> usize {
+        size_of::<Self>() + size_of_val(&*self.0)
+    }
+
     fn iter(&self) -> impl Iterator<Item = usize> {
         self.0.iter().enumerate().flat_map(|(index, &word)| {
             let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)))
@@ -71,6 +78,10 @@ pub(super) struct Orbits {
     chosen: Cells,
     seen: HashSet<Cells>,
     queue: VecDeque<Solution>,
+    account: Account,
+    /// For the members of this orbit.
+    members: Reservation,
+    _generators: Reservation,
 }
 
 /// Isolates atoms until the group is small enough, keeping most from the largest classes.
@@ -91,42 +102,58 @@ pub(super) fn limit_group(partition: &mut Partition) {
 
 impl Orbits {
     /// `relations` are the matrices of inputs, whose indices lie below `capacity`.
-    pub(super) fn new(partition: &Partition, atoms: usize, relations: &[Arc<Matrix>], capacity: usize) -> Self {
+    pub(super) fn new(
+        partition: &Partition,
+        atoms: usize,
+        relations: &[Arc<Matrix>],
+        capacity: usize,
+        pulse: &mut Pulse,
+    ) -> Result<Self> {
+        let account = pulse.interrupt.account.clone();
+        let mut reservation = account.reserve(ENUMERATING);
         // A swap and a rotation generate every permutation of a class.
         let cycles = partition
             .symmetric_classes()
             .flat_map(|members| [members, &members[..2]].into_iter().take(members.len() - 1));
         let generators = cycles.map(|cycle| {
+            reservation.grow((atoms + capacity) * size_of::<u32>())?;
             let mut atoms: Vec<AtomId> = (0..atoms).map(AtomId::new).collect();
             cycle.iter().zip(cycle.iter().cycle().skip(1)).for_each(|(from, &to)| atoms[from.index()] = to);
             let mut cells = vec![0; capacity];
             for matrix in relations {
                 for (row, lit) in matrix.iter().filter(|&(_, lit)| lit != Lit::TRUE) {
-                    cells[lit.index()] =
-                        matrix.get(&row.iter().map(|atom| atoms[atom.index()]).collect::<Row>()).index() as u32;
+                    pulse.beat(row.len())?;
+                    let image = Row::from_iter(row.iter().map(|atom| atoms[atom.index()]));
+                    cells[lit.index()] = if *image == *row { lit } else { matrix.get(&image) }.index() as u32;
                 }
             }
-            Generator { atoms, cells }
+            Ok(Generator { atoms, cells })
         });
-        Self {
-            generators: generators.collect(),
+        Ok(Self {
+            generators: generators.collect::<Result<_>>()?,
             capacity,
             chosen: Cells::new(capacity, []),
             seen: HashSet::default(),
             queue: VecDeque::new(),
-        }
+            members: account.reserve(ENUMERATING),
+            account,
+            _generators: reservation,
+        })
     }
 
     /// `cells` and all their images.
-    pub(super) fn closure(&self, cells: Vec<usize>) -> Cells {
-        let (mut closed, mut pending) = (Cells::new(self.capacity, []), cells);
+    pub(super) fn closure(&self, cells: Vec<usize>, pulse: &mut Pulse) -> Result<Cells> {
+        let (mut closed, mut pending) = (Cells::new(self.capacity, cells.iter().copied()), cells);
         while let Some(cell) = pending.pop() {
-            if !closed.contains(cell) {
-                closed.flip(cell);
-                pending.extend(self.generators.iter().map(|generator| generator.cells[cell] as usize));
+            pulse.beat(self.generators.len())?;
+            for image in self.generators.iter().map(|generator| generator.cells[cell] as usize) {
+                if !closed.contains(image) {
+                    closed.flip(image);
+                    pending.push(image);
+                }
             }
         }
-        closed
+        Ok(closed)
     }
 
     /// Says which cells tell solutions apart. The group must map them onto themselves.
@@ -136,22 +163,27 @@ impl Orbits {
 
     pub(super) fn start(&mut self, seed: Solution) {
         self.seen.clear();
+        self.members = self.account.reserve(ENUMERATING);
         self.seen.insert(seed.cells.within(&self.chosen));
         self.queue.push_back(seed);
     }
 
     /// The next member of the orbit, the seed first.
-    pub(super) fn next(&mut self) -> Option<Solution> {
-        let solution = self.queue.pop_front()?;
+    pub(super) fn next(&mut self, pulse: &mut Pulse) -> Result<Option<Solution>> {
+        let Some(solution) = self.queue.pop_front() else { return Ok(None) };
+        let witnesses: usize = solution.witnesses.iter().map(|it| size_of_val(it) + size_of_val(it.1.atoms())).sum();
         for generator in &self.generators {
+            pulse.beat(self.capacity + witnesses)?;
             let cells = Cells::new(self.capacity, solution.cells.iter().map(|cell| generator.cells[cell] as usize));
             if self.seen.insert(cells.within(&self.chosen)) {
+                // It is seen, queued, and perhaps blocked before the next call of the back end.
+                self.members.grow(3 * cells.bytes() + witnesses)?;
                 let renamed = |(variable, rows): &(Variable, Rows)| {
                     (variable.clone(), rows.renamed(|atom| generator.atoms[atom.index()]))
                 };
                 self.queue.push_back(Solution { cells, witnesses: solution.witnesses.iter().map(renamed).collect() });
             }
         }
-        Some(solution)
+        Ok(Some(solution))
     }
 }

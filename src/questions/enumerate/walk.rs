@@ -8,6 +8,7 @@ use num_bigint::BigUint;
 use super::Coverage;
 use super::cubes::Cubes;
 use super::orbits::{self, Cells, Orbits, Solution};
+use crate::control::Pulse;
 use crate::control::error::Result;
 use crate::control::hash::HashSet;
 use crate::engine::{Search, Solver, Whole, present};
@@ -51,24 +52,34 @@ impl Walk {
         }
         whole.assert(solver)?;
 
-        let varying = whole.reader.varying.clone();
+        let (varying, pulse) = (whole.reader.varying.clone(), &mut Pulse::new(solver.interrupt()));
         let matrices = Vec::from_iter(varying.iter().map(|(_, cells)| cells.clone()));
         let group = if walks_orbits { &partition } else { &Partition::whole(0) };
-        let mut orbits = Orbits::new(group, atoms, &matrices, capacity);
-        let touched = orbits.closure(if walks_orbits { touched(&mut whole)? } else { Vec::from_iter(1..capacity) });
+        let mut orbits = Orbits::new(group, atoms, &matrices, capacity, pulse)?;
+        let touched = orbits
+            .closure(if walks_orbits { touched(&mut whole, pulse)? } else { Vec::from_iter(1..capacity) }, pulse)?;
 
         let mut tables = Vec::from_iter(varying.iter().filter(|(id, _)| chosen.contains(id)).map(|(_, cells)| cells));
         tables.sort_by_key(|cells| cells.arity());
         let chosen = tables.iter().flat_map(|cells| cells.lits.iter().copied()).filter(|&lit| lit != Lit::TRUE);
-        let (mut bound, free): (Vec<Lit>, Vec<Lit>) = chosen.partition(|lit| touched.contains(lit.index()));
+        let (mut bound, mut free) = (Vec::new(), Vec::new());
+        for lit in chosen {
+            pulse.beat(1)?;
+            if touched.contains(lit.index()) { bound.push(lit) } else { free.push(lit.index()) }
+        }
         orbits.distinguish_by(Cells::new(capacity, bound.iter().map(|lit| lit.index())));
         let tables = tables.iter().map(|cells| (&cells.rows, &cells.lits[..]));
-        let predicate = symmetry::comparisons(&partition, atoms, tables, |lit| touched.contains(lit.index()));
+        let predicate = symmetry::comparisons(&partition, atoms, tables, |lit| touched.contains(lit.index()), pulse)?;
         whole.ground(|grounder| symmetry::assert_ordered(&predicate, Lit::TRUE, grounder.circuit))?;
 
-        bound.retain(|&lit| !whole.translation().circuit.resolve(lit).is_constant());
-        let choices = bound.into_iter().map(|lit| (lit.index(), whole.literal(lit))).collect();
-        let (cubes, free) = (Cubes::new(whole.take_clauses()?, choices), free.into_iter().map(Lit::index).collect());
+        let mut choices = Vec::new();
+        for lit in bound {
+            pulse.beat(1)?;
+            if !whole.translation().circuit.resolve(lit).is_constant() {
+                choices.push((lit.index(), whole.literal(lit)));
+            }
+        }
+        let cubes = Cubes::new(whole.take_clauses()?, choices, solver.account().open());
         Ok(Self { whole, capacity, predicate, orbits, cubes, free, current: None })
     }
 
@@ -80,8 +91,8 @@ impl Walk {
     }
 
     pub(super) fn total(mut self, solver: &Solver) -> Result<BigUint> {
-        let mut solutions = 0_u64;
-        while self.next_solution(solver, false)?.is_some() {
+        let (mut solutions, pulse) = (0_u64, &mut Pulse::new(solver.interrupt()));
+        while self.next_solution(solver, false, pulse)?.is_some() {
             solutions += 1;
         }
         Ok(BigUint::from(solutions) << self.free.len())
@@ -96,7 +107,7 @@ impl Walk {
             })
         });
         if carried_out {
-            self.current = self.next_solution(solver, true)?;
+            self.current = self.next_solution(solver, true, &mut Pulse::new(solver.interrupt()))?;
         }
         let read = |Solution { cells, witnesses }: &Solution| {
             self.whole.reader.instance(|lit| cells.contains(lit.index()), witnesses.clone())
@@ -105,10 +116,10 @@ impl Walk {
     }
 
     /// The next solution that differs from all before in a chosen cell that some clause touches.
-    fn next_solution(&mut self, solver: &Solver, with_witnesses: bool) -> Result<Option<Solution>> {
+    fn next_solution(&mut self, solver: &Solver, with_witnesses: bool, pulse: &mut Pulse) -> Result<Option<Solution>> {
         let mut spending = None;
         loop {
-            if let Some(solution) = self.orbits.next() {
+            if let Some(solution) = self.orbits.next(pulse)? {
                 // The solver could find any member that passes the predicate, and no other.
                 let holds = |lit: Lit| solution.cells.contains(lit.index());
                 let passes = |comparison: &Comparison| {
@@ -136,7 +147,7 @@ impl Walk {
 }
 
 /// The cells that some clause touches, or that a lemma to come may.
-fn touched(whole: &mut Whole) -> Result<Vec<usize>> {
+fn touched(whole: &mut Whole, pulse: &mut Pulse) -> Result<Vec<usize>> {
     // A witness must stay one when a free cell flips, so what it depends on counts as touched.
     let translation = whole.translation();
     for witness in &translation.grounding.witnesses {
@@ -150,9 +161,10 @@ fn touched(whole: &mut Whole) -> Result<Vec<usize>> {
         let (is_read, translation) = (whole.may_refine(relation), &*whole.translation());
         let is_used =
             |lit| translation.circuit.resolve(lit).is_constant() || translation.encoder.existing(lit).is_some();
-        touched.extend(
-            cells.lits.iter().filter(|&&lit| lit != Lit::TRUE && (is_read || is_used(lit))).map(|lit| lit.index()),
-        );
+        for &lit in &cells.lits {
+            pulse.beat(1)?;
+            touched.extend((lit != Lit::TRUE && (is_read || is_used(lit))).then_some(lit.index()));
+        }
     }
     Ok(touched)
 }

@@ -4,6 +4,7 @@
 //! of each isomorphism class passes, and still does when a comparison is cut short.
 
 use super::Partition;
+use crate::control::{Interrupted, Pulse};
 use crate::logic::bounds::{AtomId, Row, Rows};
 use crate::translate::circuit::{Built, Circuit, Lit};
 use crate::translate::technique::Technique;
@@ -26,7 +27,8 @@ pub(crate) fn comparisons<'a>(
     atoms: usize,
     tables: impl IntoIterator<Item = (&'a Rows, &'a [Lit])>,
     matter: impl Fn(Lit) -> bool,
-) -> Vec<Comparison> {
+    pulse: &mut Pulse,
+) -> Result<Vec<Comparison>, Interrupted> {
     // For each atom but the last of its class: the next one, and the comparison for their swap.
     let (mut swaps, mut count) = (vec![None; atoms], 0);
     for pair in partition.symmetric_classes().flat_map(|members| members.windows(2)) {
@@ -41,8 +43,10 @@ pub(crate) fn comparisons<'a>(
             _ => ENOUGH,
         };
         let longest: Vec<usize> = comparisons.iter().map(|comparison| room(comparison.len())).collect();
-        for (row, &lit) in rows.iter().zip(lits).filter(|&(_, &lit)| matter(lit)) {
-            for (column, &atom) in row.iter().enumerate() {
+        pulse.beat(count)?;
+        for (row, &lit) in rows.iter().zip(lits) {
+            pulse.beat(row.len())?;
+            for (column, &atom) in row.iter().enumerate().filter(|_| matter(lit)) {
                 let Some((next, swap)) = swaps[atom.index()] else { continue };
                 // Each pair is taken from its earlier cell, in which `atom` comes before `next`.
                 if comparisons[swap].len() < longest[swap]
@@ -66,7 +70,7 @@ pub(crate) fn comparisons<'a>(
         }
     }
     comparisons.retain(|comparison| !comparison.is_empty());
-    comparisons
+    Ok(comparisons)
 }
 
 /// Asserts every comparison for whenever `selector` holds.
