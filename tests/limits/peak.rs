@@ -9,7 +9,7 @@ use std::time::Duration;
 use relfind::action::{Action, Program, Triple};
 use relfind::signature::{Model, Scope};
 use relfind::trace::TraceBounds;
-use relfind::{Error, Expr, Formula, Objective, Result, Solver, Variable};
+use relfind::{Error, Expr, Formula, Objective, Result, Solver, Technique, Variable};
 
 use crate::Case;
 use crate::questions::{QUESTIONS, checked, done, modelled};
@@ -23,7 +23,7 @@ const ORDER: &str = "RELFIND_TEST_WORKLOAD";
 type Workload = fn(usize) -> Job;
 type Job = Box<dyn FnOnce(&Solver) -> Result<()>>;
 
-/// Each with a size that is refused.
+/// Each with the size to start from.
 const WORKLOADS: &[(&str, usize, Workload)] = &[
     ("nested loops", 25, |iterations| {
         let Case { bounds, free, .. } = Case::new(1, 100, |_| true.into());
@@ -79,7 +79,7 @@ const WORKLOADS: &[(&str, usize, Workload)] = &[
             done(modelled(model.run(node.some(), Scope::of(0).exactly(&node, atoms))))
         })
     }),
-    ("a long enumeration", 400, |atoms| {
+    ("a long enumeration", 490, |atoms| {
         let Case { formula, bounds, .. } = Case::new(2, atoms, |free| free.some());
         Box::new(move |solver| solver.started().instances(formula, &bounds)?.try_for_each(done))
     }),
@@ -105,12 +105,16 @@ fn job(name: &str, size: usize) -> Job {
     WORKLOADS.iter().find(|(known, ..)| *known == name).unwrap().2(size)
 }
 
-/// In a child, does as ordered. Else gives each workload's greatest peak, in percent of the budget.
+/// In a child, runs the one job that it is ordered to. Smaller scopes are off, as they would answer at once.
 fn expect_near_budget(workloads: impl Iterator<Item = (&'static str, usize)>) {
     if let Ok(order) = std::env::var(ORDER) {
         let (name, size) = order.split_once('@').unwrap();
         let (job, before) = (job(name, size.parse().unwrap()), status_bytes("VmRSS:"));
-        let ending = job(&Solver::new().verify(false).memory_budget(BUDGET).timeout(Duration::from_secs(1)));
+        let ending = job(&Solver::new()
+            .without(Technique::SmallScopes)
+            .verify(false)
+            .memory_budget(BUDGET)
+            .timeout(Duration::from_secs(1)));
         assert!(matches!(ending, Ok(()) | Err(Error::TooLarge { .. } | Error::Stopped(_))), "{ending:?}");
         let percent = (status_bytes("VmHWM:") - before) * 100 / BUDGET;
         return println!("\npeak {percent} {}", matches!(ending, Err(Error::TooLarge { .. })));

@@ -21,6 +21,9 @@ use crate::translate::symmetry::Partition;
 /// The most permutations in use, which bounds the memory that an orbit takes.
 const LARGEST_GROUP: usize = 50_000;
 
+/// A member of an orbit is seen, queued, and perhaps blocked before the next call of the back end.
+const COPIES: usize = 3;
+
 /// A set of cells, each named by the index of its input.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Cells(SmallVec<[u64; 4]>);
@@ -84,14 +87,17 @@ pub(super) struct Orbits {
     _generators: Reservation,
 }
 
-/// Isolates atoms until the group is small enough, keeping most from the largest classes.
-pub(super) fn limit_group(partition: &mut Partition) {
+/// Isolates atoms until the group is small enough, keeping most from the largest classes. An orbit of
+/// solutions with this `capacity` may take a quarter of the room in `account`.
+pub(super) fn limit_group(partition: &mut Partition, capacity: usize, account: &Account) {
+    let member = COPIES * Cells::new(capacity, []).bytes();
+    let fits = |order: usize| order <= LARGEST_GROUP && account.open().keep(order.saturating_mul(member));
     let mut classes: Vec<&[AtomId]> = partition.symmetric_classes().collect();
     classes.sort_by_key(|members| std::cmp::Reverse(members.len()));
     let (mut order, mut isolated) = (1, Vec::new());
     for members in classes {
         let mut kept = 1;
-        while kept < members.len() && order * (kept + 1) <= LARGEST_GROUP {
+        while kept < members.len() && fits(order * (kept + 1)) {
             kept += 1;
             order *= kept;
         }
@@ -176,8 +182,7 @@ impl Orbits {
             pulse.beat(self.capacity + witnesses)?;
             let cells = Cells::new(self.capacity, solution.cells.iter().map(|cell| generator.cells[cell] as usize));
             if self.seen.insert(cells.within(&self.chosen)) {
-                // It is seen, queued, and perhaps blocked before the next call of the back end.
-                self.members.grow(3 * cells.bytes() + witnesses)?;
+                self.members.grow(COPIES * cells.bytes() + witnesses)?;
                 let renamed = |(variable, rows): &(Variable, Rows)| {
                     (variable.clone(), rows.renamed(|atom| generator.atoms[atom.index()]))
                 };

@@ -48,7 +48,7 @@ impl Walk {
         if !solver.symmetry_breaking || !solver.switchboard.allows(Technique::Orbits) {
             partition = Partition::whole(0);
         } else if walks_orbits {
-            orbits::limit_group(&mut partition);
+            orbits::limit_group(&mut partition, capacity, &solver.account());
         }
         whole.assert(solver)?;
 
