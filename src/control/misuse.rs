@@ -28,8 +28,7 @@ pub enum Misuse {
     EnumeratedClauses,
     #[error("the last call found no instance")]
     NoInstance,
-    #[error("the proposition relies on constraints added since the instance was found: solve again")]
-    StaleInstance,
+
     #[error("the proposition belongs to another search")]
     ForeignProposition,
     #[error("a search cannot relax its bounds: use `Solver::diagnose`")]

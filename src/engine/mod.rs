@@ -6,6 +6,7 @@
 
 mod agenda;
 pub(crate) mod backend_calls;
+mod backlog;
 mod live;
 mod lowering;
 mod model;

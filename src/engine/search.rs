@@ -146,9 +146,11 @@ impl Search {
     }
 
     /// Gives later calls the timeout, deadline, cancel handles, conflict budget and use of symmetry of
-    /// `solver`. The back end and the other settings stay.
+    /// `solver`, and its memory budget if it sets one. The back end and the other settings stay.
     pub fn set_limits(&mut self, solver: &Solver) {
-        self.solver = self.solver.with_limits_of(solver);
+        let new = self.solver.with_limits_of(solver);
+        self.habits.has_new_budget |= new.memory_budget != self.solver.memory_budget;
+        self.solver = new;
     }
 
     /// The cost of all calls so far.

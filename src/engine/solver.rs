@@ -24,7 +24,7 @@ pub struct Solver {
     interrupt: Interrupt,
     pub(crate) verify: bool,
     pub(crate) conflict_budget: Option<u64>,
-    memory_budget: Option<usize>,
+    pub(super) memory_budget: Option<usize>,
     /// The account of the job under way, which all of its parts share.
     account: Option<Account>,
     pub(crate) observer: Option<Observer>,
@@ -123,6 +123,13 @@ impl Solver {
         self
     }
 
+    /// Does at any size what is otherwise worth doing only for large problems and long searches.
+    #[doc(hidden)]
+    pub fn eager(mut self) -> Self {
+        self.switchboard.is_eager = true;
+        self
+    }
+
     /// These settings with the timeout running from now and one memory budget, for a job that is made of many calls.
     pub fn started(&self) -> Self {
         Self { interrupt: self.interrupt(), timeout: None, ..self.accounted() }
@@ -173,10 +180,13 @@ impl Solver {
         Ok(())
     }
 
-    /// These settings, with the limits of time and conflicts and the use of symmetry of `other`.
+    /// These settings, with the limits and the use of symmetry of `other`. The memory budget stays unless `other` sets one.
     pub fn with_limits_of(&self, other: &Self) -> Self {
         let Self { timeout, conflict_budget, symmetry_breaking, .. } = *other;
-        Self { timeout, interrupt: other.interrupt.clone(), conflict_budget, symmetry_breaking, ..self.clone() }
+        let new =
+            Self { timeout, interrupt: other.interrupt.clone(), conflict_budget, symmetry_breaking, ..self.clone() };
+        let budget = other.memory_budget.filter(|&bytes| self.memory_budget != Some(bytes));
+        budget.into_iter().fold(new, |new, bytes| new.memory_budget(bytes).accounted())
     }
 
     /// If verification is on, fails unless `instance` is one of `formulas` within `bounds`.

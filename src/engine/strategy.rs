@@ -32,6 +32,8 @@ pub(super) struct Habits {
     /// The bytes beyond the base level's that the first call since the last clearing needed.
     working_bytes: Option<usize>,
     has_popped: bool,
+    /// Whether all that it holds is charged to an account that has been replaced.
+    pub(super) has_new_budget: bool,
 }
 
 impl Habits {
@@ -71,7 +73,8 @@ impl Search {
         let ((base, rest), working) = (self.bytes(), self.habits.working_bytes);
         let is_busy = self.loan.is_some_and(|loan| loan.has_run) || self.has_instance();
         let is_used = working.is_some() || self.habits.has_popped;
-        if is_used && !is_busy && rest > base.max(LEAST_GARBAGE) + 2 * working.unwrap_or(0) {
+        let is_due = is_used && rest > solver.switchboard.threshold(LEAST_GARBAGE + 2 * working.unwrap_or(0)) + base;
+        if !is_busy && (is_due || self.habits.has_new_budget) {
             self.start_afresh(solver)?;
         }
         Ok(())
@@ -109,7 +112,7 @@ impl Search {
         self.retire();
         self.spent.techniques.extend(self.lowering.arena.switchboard.used);
         self.lowering = self.lowering.afresh(&self.record, self.lifetime_of_propositions(), solver)?;
-        (self.habits.working_bytes, self.habits.has_popped) = (None, false);
+        self.habits = Habits { is_changeable: self.habits.is_changeable, ..Habits::default() };
         self.assumed.clear();
         Ok(())
     }
@@ -206,7 +209,7 @@ impl Search {
             return None;
         }
         let size = live.translation.circuit.meter.progress.clauses / CLAUSES_PER_CONFLICT;
-        Some(PATIENCE.max(size as u64).max(live.translation.conflicts()))
+        Some(call.solver.switchboard.threshold(PATIENCE).max(size as u64).max(live.translation.conflicts()))
     }
 
     /// Solves on the live translation until a candidate passes. One limit serves all rounds.

@@ -5,10 +5,11 @@ use std::time::Instant;
 
 use super::agenda::{self, Stage};
 use super::backend_calls::{load, run};
+use super::backlog::{Backlog, Label};
 use super::lowering::{Constraint, Lowering};
 use super::model::{Model, Reader, Witnesses, present};
 use super::{Solver, Statistics, Verdict};
-use crate::control::error::Result;
+use crate::control::error::{Error, Result, Stop};
 use crate::control::hash::{HashSet, IndexMap};
 use crate::control::{Halt, Meter, Phase};
 use crate::logic::bounds::{Bounds, Instance};
@@ -34,7 +35,8 @@ pub(crate) struct Translation {
     /// How many of the encoder's clauses the back end has.
     given: usize,
     /// Runs of asserted clauses, each with its end and its place among `clauses_by_label`.
-    owners: VecDeque<(usize, Option<usize>)>,
+    owners: VecDeque<(usize, Label)>,
+    backlog: Backlog,
     clauses_by_label: IndexMap<String, usize>,
     statistics: Statistics,
     /// The last solution, if the last call found one.
@@ -58,6 +60,7 @@ impl Translation {
             backend: None,
             given: 0,
             owners: VecDeque::new(),
+            backlog: Backlog::default(),
             clauses_by_label: IndexMap::default(),
 
             statistics: Statistics::default(),
@@ -165,6 +168,7 @@ impl Translation {
     /// Turns all that is asserted, and every literal that the encoder has been asked for, into clauses.
     pub(super) fn encode(&mut self, arena: &Arena) -> Result<()> {
         self.enter(Phase::Encoding);
+        self.grounding.instantiations.clear();
         self.owners.push_back((self.circuit.asserted.len(), None));
         while let Some(&(end, label)) = self.owners.front() {
             let before = self.encoder.output.len();
@@ -185,6 +189,52 @@ impl Translation {
 
     /// Whether the assertions and `assumptions` can all hold.
     pub(super) fn solve(&mut self, arena: &Arena, solver: &Solver, assumptions: &[Lit]) -> Result<Verdict> {
+        self.hold_back(solver);
+        let mut budget = solver.conflict_budget;
+        while let Some(patience) = self.backlog.patience() {
+            let (before, is_ours) = (self.conflicts(), budget.is_none_or(|budget| patience < budget));
+            match self.solve_encoded(arena, solver, assumptions, if is_ours { Some(patience) } else { budget }) {
+                Ok(Verdict::Sat) => {}
+                Err(Error::Stopped(Stop::Conflicts)) if is_ours => {}
+                decided => return decided,
+            }
+            let conflicts = self.conflicts() - before;
+            let released =
+                self.backlog.release(self.model.as_mut(), &self.grounding.witnesses, conflicts, &mut self.circuit);
+            if released.is_empty() {
+                return Ok(Verdict::Sat);
+            }
+            self.owners.extend(released);
+            budget = budget.map(|budget| budget.saturating_sub(conflicts));
+        }
+        self.solve_encoded(arena, solver, assumptions, budget)
+    }
+
+    fn hold_back(&mut self, solver: &Solver) {
+        let instantiations = std::mem::take(&mut self.grounding.instantiations);
+        if self.backlog.accepts(&instantiations, self.circuit.switchboard)
+            && !self.circuit.contradictory
+            && self.counts_conflicts(solver)
+        {
+            for instantiation in instantiations {
+                let owner =
+                    self.owners.get(self.owners.partition_point(|&(end, _)| end <= instantiation.clauses.start));
+                if self.backlog.hold(&instantiation, owner.and_then(|&(_, label)| label), &self.circuit) {
+                    self.circuit.switchboard.used.insert(Technique::OnDemand);
+                    self.encoder.held_back.push_back(instantiation.clauses);
+                }
+            }
+        }
+    }
+
+    /// The same, of the assertions that are not held back.
+    fn solve_encoded(
+        &mut self,
+        arena: &Arena,
+        solver: &Solver,
+        assumptions: &[Lit],
+        conflicts: Option<u64>,
+    ) -> Result<Verdict> {
         (self.model, self.refuted_by_backend) = (None, false);
         self.circuit.meter.pulse.interrupt.check()?;
         let assumptions = assumptions.iter().map(|&lit| self.circuit.resolve(lit)).filter(|&lit| lit != Lit::TRUE);
@@ -199,7 +249,7 @@ impl Translation {
         }
         self.enter(Phase::Solving);
         let start = Instant::now();
-        let verdict = self.call_backend(solver, &assumptions);
+        let verdict = self.call_backend(solver, &assumptions, conflicts);
         self.statistics.solving_time += start.elapsed();
         self.refuted_by_backend = verdict == Ok(Verdict::Unsat);
         verdict
@@ -217,14 +267,13 @@ impl Translation {
         self.statistics.conflicts
     }
 
-    fn call_backend(&mut self, solver: &Solver, assumptions: &[Literal]) -> Result<Verdict> {
+    fn call_backend(&mut self, solver: &Solver, assumptions: &[Literal], conflicts: Option<u64>) -> Result<Verdict> {
         let backend = match &mut self.backend {
             Some(backend) => backend,
             missing => missing.insert(solver.new_backend()?),
         };
         solver.expect_limits_kept(&**backend)?;
-        let limits =
-            Limits { interrupt: self.circuit.meter.pulse.interrupt.clone(), conflicts: solver.conflict_budget };
+        let limits = Limits { interrupt: self.circuit.meter.pulse.interrupt.clone(), conflicts };
         load(&mut **backend, &self.encoder.output, &mut self.given, &limits.interrupt)?;
         self.encoder.output.clear();
         self.given = 0;

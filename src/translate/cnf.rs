@@ -5,6 +5,9 @@
 //! inputs, while the variables of gates say nothing: read those by simulating the circuit.
 //! A gate with one user gets no variable, and is written out in that user's clause.
 
+use std::collections::VecDeque;
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use crate::sat::Literal;
@@ -30,6 +33,8 @@ pub(crate) struct Encoder {
     agenda: Vec<(Prefix, Lit)>,
     /// How many of the circuit's asserted clauses have been taken.
     taken: usize,
+    /// Runs of them, ascending, of which only the units are to be encoded.
+    pub(crate) held_back: VecDeque<Range<usize>>,
     variables: usize,
     /// Clauses that the back end has not been given yet.
     pub(crate) output: Clauses<Literal>,
@@ -90,9 +95,11 @@ impl Encoder {
             } else if self.taken < end {
                 match *circuit.asserted.get(self.taken) {
                     [unit] => self.existing(unit).into_iter().for_each(|unit| self.output.push([unit])),
+                    _ if self.held_back.front().is_some_and(|run| run.start <= self.taken) => {}
                     ref clause => self.write(circuit, &[], clause),
                 }
                 self.taken += 1;
+                self.held_back.pop_front_if(|run| run.end == self.taken);
                 circuit.tick(1)?;
             } else {
                 if self.has_inlined {

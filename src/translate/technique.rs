@@ -45,6 +45,8 @@ techniques! {
     NestedWitnesses keeps Everything,
     /// Narrower bounds are tried before the real ones.
     SmallScopes keeps Existence,
+    /// The clauses of a universal reach the back end for an atom only once a solution breaks them.
+    OnDemand keeps Everything,
     /// Cheap facts go first, and the tuples that they decide leave the matrices.
     FactsFirst keeps Everything,
     /// Asserted implications between tuples simplify later gates and clauses.
@@ -82,6 +84,8 @@ impl Techniques {
 pub(crate) struct Switchboard {
     pub(crate) off: Techniques,
     pub(crate) used: Techniques,
+    /// Whether problems that are small enough for brute force are treated as large ones.
+    pub(crate) is_eager: bool,
 }
 
 impl Switchboard {
@@ -105,6 +109,11 @@ impl Switchboard {
 
     pub(crate) fn allows(&self, technique: Technique) -> bool {
         !self.off.contains(technique)
+    }
+
+    /// The size from which something is worth doing.
+    pub(crate) fn threshold<T: Default>(&self, size: T) -> T {
+        if self.is_eager { T::default() } else { size }
     }
 
     /// Ask last, once the technique is known to apply: a yes records it as used.

@@ -20,8 +20,11 @@ impl Random {
         off
     }
 
-    /// A solver without [`Self::techniques_off`].
+    /// A solver without [`Self::techniques_off`], which may treat a tiny problem as a large one.
     pub fn solver(&mut self) -> Solver {
-        solver_without(&self.techniques_off())
+        let solver = solver_without(&self.techniques_off());
+        let is_eager = self.chance(50);
+        note(format_args!("eager: {is_eager}"));
+        if is_eager { solver.eager() } else { solver }
     }
 }

@@ -13,6 +13,7 @@ struct Case {
     generator: Generator,
     problem: Problem,
     off: Vec<Technique>,
+    is_eager: bool,
 }
 
 /// Runs `property` on random cases.
@@ -21,13 +22,15 @@ fn for_cases(cases: u32, property: impl Fn(&mut Case)) {
         let mut generator = Generator::new(seed);
         let problem = generator.problem();
         let off = generator.random.techniques_off();
-        property(&mut Case { seed, generator, problem, off });
+        let is_eager = generator.random.chance(50);
+        property(&mut Case { seed, generator, problem, off, is_eager });
     });
 }
 
 impl Case {
     fn solver(&self) -> Solver {
-        solver_without(&self.off)
+        let solver = solver_without(&self.off);
+        if self.is_eager { solver.eager() } else { solver }
     }
 
     fn expected(&self) -> Vec<Instance> {
@@ -173,7 +176,7 @@ fn random_problems_trigger_every_technique_that_is_not_switched_off() {
     let mut idle = Vec::from_iter(Technique::ALL.iter().copied().filter(|technique| !enumerating.contains(technique)));
     for seed in 0..1000 {
         let Problem { formula, bounds } = Problem::from_seed(seed);
-        let statistics = |solver: Solver| solver.solve_with_statistics(&formula, &bounds).unwrap().1;
+        let statistics = |solver: Solver| solver.eager().solve_with_statistics(&formula, &bounds).unwrap().1;
         let by_default = statistics(Solver::new());
         for technique in idle.extract_if(.., |technique| by_default.used(*technique)) {
             assert!(!statistics(Solver::new().without(technique)).used(technique), "{technique:?} stays on");

@@ -30,13 +30,13 @@ fn capped(test: impl FnOnce()) {
 /// Every way of asking must refuse, and quote `culprit`. The timeout turns a hang into a failure.
 fn expect_refusal(budget: Option<usize>, formula: Formula, bounds: &Bounds, culprit: &str) {
     let solver = budget.into_iter().fold(Solver::new(), Solver::memory_budget).timeout(Duration::from_secs(60));
-    let mut search = solver.search(bounds);
     // Under a small budget, a smaller scope may have an instance, and then nothing is refused.
-    let whole = if budget.is_none() { solver.clone() } else { solver.clone().without(Technique::SmallScopes) };
+    let solver = if budget.is_none() { solver } else { solver.without(Technique::SmallScopes) };
+    let mut search = solver.search(bounds);
     for result in [
-        whole.solve(&formula, bounds).map(drop),
+        solver.solve(&formula, bounds).map(drop),
         search.solve_assuming(&formula).map(drop),
-        solver.instances(&formula, bounds).map(drop),
+        solver.instances(&formula, bounds).and_then(|mut all| all.next().transpose()).map(drop),
         solver.diagnose(&formula, bounds, CoreOptions::new()).map(drop),
     ] {
         assert!(matches!(&result, Err(Error::TooLarge { what, .. }) if what.contains(culprit)), "{result:?}");

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use relfind::sat::Answer;
 use relfind::{
     Bounds, Cancel, CoreOptions, Diagnosis, Error, Formula, Instances, Outcome, Phase, Relation, Result, Search,
-    Solver, Stop,
+    Solver, Stop, Technique,
 };
 
 use crate::common::structures::{PARTIAL_ORDERS, SEMIGROUPS};
@@ -89,7 +89,7 @@ fn a_translation_resumes_from_any_interruption() -> Result<()> {
                 handle.cancel();
             }
         });
-        let mut search = solver.search(&problem.bounds);
+        let mut search = solver.without(Technique::SmallScopes).search(&problem.bounds);
         search.add(&problem.formula & below.count().ge(30))?;
         let outcome = search.solve()?;
         let Some(phase) = *phase.lock().unwrap() else { break };
@@ -125,7 +125,11 @@ fn a_stopped_enumeration_ends_in_an_error() -> Result<()> {
 fn progress_follows_the_phases_and_ends_at_the_statistics() -> Result<()> {
     let ((problem, _), (sender, reports)) = (PARTIAL_ORDERS.on(40)?, mpsc::channel());
     let solver = Solver::new().on_progress(move |progress| sender.send(progress).unwrap());
-    let mut search = solver.symmetry_breaking(false).search(&problem.bounds);
+    let mut search = solver
+        .symmetry_breaking(false)
+        .without(Technique::SmallScopes)
+        .without(Technique::OnDemand)
+        .search(&problem.bounds);
     assert!(search.solve_assuming(&problem.formula)?.is_sat());
     let (reports, statistics) = (Vec::from_iter(reports.try_iter()), search.statistics());
     let phases = Vec::from_iter(reports.chunk_by(|a, b| a.phase == b.phase).map(|run| run[0].phase));
@@ -140,7 +144,7 @@ fn progress_follows_the_phases_and_ends_at_the_statistics() -> Result<()> {
 fn statistics_say_which_label_costs_most() -> Result<()> {
     let r = Relation::binary("r");
     let formula = r.some().labelled("cheap") & r.join(&r).is_in(&r).labelled("dear") & !r.equals(r.transpose());
-    let mut search = Search::new(&free(8, &[&r]));
+    let mut search = Solver::new().without(Technique::SmallScopes).search(&free(8, &[&r]));
     search.add(formula)?;
     assert!(search.solve()?.is_sat());
     let statistics = search.statistics();

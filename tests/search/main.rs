@@ -9,6 +9,7 @@ mod cores;
 mod fixtures;
 mod incremental;
 mod model;
+mod preparation;
 #[cfg(feature = "cadical")]
 mod threads;
 mod workloads;

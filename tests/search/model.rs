@@ -422,5 +422,6 @@ fn part_of(bounds: &Bounds, mut keep: impl FnMut(&Relation) -> bool) -> Bounds {
     for (value, atom) in bounds.integers() {
         part.tie_integer(value.clone(), atom.clone()).unwrap();
     }
+    part.allow_untied(true);
     part
 }

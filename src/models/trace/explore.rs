@@ -60,7 +60,7 @@ impl Traces {
 
     /// Gives later calls the limits of `solver`, as [`Search::set_limits`](crate::Search::set_limits) does.
     pub fn set_limits(&mut self, solver: &Solver) {
-        self.solver = self.solver.with_limits_of(solver);
+        self.solver = solver.clone();
     }
 
     /// A new trace that agrees with `kept` before its time, and with none seen before `differs_by`.

@@ -27,7 +27,7 @@ use smallvec::SmallVec;
 pub(crate) use confinement::Confinement;
 pub(crate) use formula::Polarity;
 pub(crate) use matrix::Matrix;
-pub(crate) use quantifier::Witness;
+pub(crate) use quantifier::{Instantiation, Witness};
 
 use crate::control::error::Error;
 use crate::control::hash::HashMap;
@@ -55,6 +55,9 @@ pub(crate) struct Grounding {
     /// The witnesses that stand under no expanded quantifier, in the order made.
     pub(crate) witnesses: Vec<Witness>,
     pub(crate) confinement: Option<Confinement>,
+    /// Those whose clauses have not been encoded yet, in order.
+    pub(crate) instantiations: Vec<Instantiation>,
+    is_instantiating: bool,
     /// The innermost node at which grounding was abandoned.
     culprit: Option<Ref>,
 }

@@ -3,6 +3,7 @@
 //! A witness is a fresh matrix of inputs, made each time that a positive existential is met, so one
 //! under a universal gets its own for each binding. That is valid in the positive polarity only.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::formula::Polarity;
@@ -29,6 +30,15 @@ pub(super) struct Binding {
     outermost: Option<usize>,
     /// The tuples of the variable's domain.
     choices: usize,
+}
+
+/// What an outermost universal has asserted for one tuple.
+pub(crate) struct Instantiation {
+    /// The tuple's first.
+    pub(crate) atom: AtomId,
+    pub(crate) clauses: Range<usize>,
+    /// What it added to the circuit.
+    pub(crate) bytes: usize,
 }
 
 /// The value of an existential that stands under no expanded quantifier.
@@ -111,11 +121,24 @@ impl Grounder<'_> {
             let some = self.circuit.or(domain.lits.iter().copied());
             return self.unless(&[!some], |this| this.require(body, polarity));
         }
-        self.for_each_tuple(variable, &domain, |this, _, present| match polarity {
-            _ if this.is_refuted() => Ok(()),
-            Polarity::Positive => this.unless(&[!present], |this| this.require(body, polarity)),
-            Polarity::Both => this.literal(body, polarity).and_then(|holds| this.emit(&[!present, holds])),
-        })
+        let is_top =
+            !self.state.is_instantiating && self.is_asserting() && self.circuit.switchboard.allows(Technique::OnDemand);
+        self.state.is_instantiating |= is_top;
+        self.for_each_tuple(variable, &domain, |this, row, present| {
+            let (start, before) = (this.circuit.asserted.len(), this.circuit.footprint());
+            match polarity {
+                _ if this.is_refuted() => Ok(()),
+                Polarity::Positive => this.unless(&[!present], |this| this.require(body, polarity)),
+                Polarity::Both => this.literal(body, polarity).and_then(|holds| this.emit(&[!present, holds])),
+            }?;
+            let (clauses, bytes) = (start..this.circuit.asserted.len(), this.circuit.footprint() - before);
+            if is_top && !clauses.is_empty() {
+                this.state.instantiations.push(Instantiation { atom: row[0], clauses, bytes });
+            }
+            Ok(())
+        })?;
+        self.state.is_instantiating &= !is_top;
+        Ok(())
     }
 
     /// `formula` is a negated universal.

@@ -83,6 +83,11 @@ impl Grounder<'_> {
         self.state.sink.refuted || self.circuit.contradictory
     }
 
+    /// Whether what is emitted now is asserted, under the current guard.
+    pub(super) fn is_asserting(&self) -> bool {
+        !self.state.sink.nested
+    }
+
     /// Whether what is emitted now is asserted outright.
     #[inline]
     pub(super) fn is_unconditional(&self) -> bool {
