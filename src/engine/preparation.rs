@@ -103,6 +103,10 @@ impl Plan {
 }
 
 impl Prepared {
+    pub(super) fn is_narrowed(&self) -> bool {
+        self.switchboard.has_lost_instances()
+    }
+
     /// A translation of nothing yet.
     pub(super) fn open(self, solver: &Solver) -> Live {
         let solver = if self.reliance.trial.is_some() { &solver.allowing(TRIAL_BYTES) } else { solver };

@@ -2,8 +2,8 @@
 //!
 //! The first call gets one that is prepared with every technique, after the smaller scopes. Later
 //! calls keep it, and what its solver has learnt, for as long as it can answer them. Once one has
-//! been lost that way, its successors rely on nothing but the base level, and so last. A call that
-//! proves hard on a translation made for another is worth one of its own.
+//! been lost that way, its successors rely on little, and so last. A call that proves hard on a
+//! translation made for another gets one of its own, if that would be any better.
 
 use super::live::Live;
 use super::preparation::{Plan, Prepared};
@@ -20,14 +20,16 @@ const TRIAL_CONFLICTS: u64 = 1500;
 /// A call is hard past this many conflicts, and those of all calls before, and one for so many clauses.
 const PATIENCE: u64 = 2000;
 const CLAUSES_PER_CONFLICT: usize = 20;
+/// After so many losses, not even an order is relied on.
+const MOST_LOSSES: usize = 3;
 /// Fewer bytes than this are not worth clearing away.
 const LEAST_GARBAGE: usize = 256 << 10;
 
 /// What a search has learnt about how it is used.
 #[derive(Default)]
 pub(super) struct Habits {
-    /// Whether a translation was lost because something that it relied on went away.
-    pub(super) is_changeable: bool,
+    /// How many translations were lost because something that they relied on went away.
+    losses: usize,
 
     /// The bytes beyond the base level's that the first call since the last clearing needed.
     working_bytes: Option<usize>,
@@ -112,7 +114,7 @@ impl Search {
         self.retire();
         self.spent.techniques.extend(self.lowering.arena.switchboard.used);
         self.lowering = self.lowering.afresh(&self.record, self.lifetime_of_propositions(), solver)?;
-        self.habits = Habits { is_changeable: self.habits.is_changeable, ..Habits::default() };
+        self.habits = Habits { losses: self.habits.losses, ..Habits::default() };
         self.assumed.clear();
         Ok(())
     }
@@ -128,33 +130,39 @@ impl Search {
         }
         let (mut is_hard, mut rank) = (false, 0);
         if self.live.as_ref().is_some_and(|live| live.is_outdated) {
-            self.habits.is_changeable = true;
+            self.habits.losses += 1;
         } else if let Some(live) = &self.live {
             let (trial, is_complete) = (live.reliance.trial, self.is_complete(live, call));
             let limit = if is_complete { self.patience(call) } else { Some(trial_conflicts(solver)) };
             match self.attempt(call, limit) {
                 Ok(Verdict::Unsat) if !is_complete => {}
-                Err(Error::Stopped(Stop::Conflicts)) if limit.is_some() => is_hard = is_complete,
+                Err(Error::Stopped(Stop::Conflicts)) if limit.is_some() && !is_complete => {}
+                Err(Error::Stopped(Stop::Conflicts)) if limit.is_some() && self.would_gain(call) => is_hard = true,
+                Err(Error::Stopped(Stop::Conflicts)) if limit.is_some() => return self.attempt(call, None),
                 Err(Error::TooLarge { .. }) if trial.is_some() => {}
                 decided => return decided,
             }
-            self.habits.is_changeable |= !is_complete && trial.is_none();
+            self.habits.losses += usize::from(!is_complete && trial.is_none());
             rank = trial.map_or(0, |rank| rank + 1);
         }
         self.retire();
+        self.prepare(call, names_tuples, is_hard, rank)
+    }
 
-        let is_bold = !names_tuples && (is_hard || !self.habits.is_changeable);
+    /// Answers on a new translation, after the smaller scopes from `rank` on.
+    fn prepare(&mut self, call: Call, names_tuples: bool, is_hard: bool, mut rank: usize) -> Result<Verdict> {
+        let (solver, is_first) = (call.solver, self.habits.losses == 0);
         let mut filled =
             (1..).zip(&self.record.levels).filter(|(_, level)| !level.is_empty()).map(|(levels, _)| levels);
-        let (first, last) = (filled.next().unwrap_or(1), filled.last());
-        let levels = if is_hard {
-            last.unwrap_or(first)
-        } else if is_bold && self.loan.is_none() {
-            first
-        } else {
-            1
+        let levels = match () {
+            () if is_hard => filled.last(),
+            () if is_first && !names_tuples && self.loan.is_none() => filled.next(),
+            () => None,
         };
-        let plan = self.plan(call, if is_bold { Keep::Existence } else { Keep::Everything }, levels);
+        let keeps_order = || self.habits.losses < MOST_LOSSES && self.lays_out(Call { assumptions: &[], ..call });
+        let is_bold = !names_tuples && (is_hard || is_first || keeps_order());
+        let relied = if is_hard || is_first { call } else { Call { assumptions: &[], ..call } };
+        let plan = self.plan(relied, if is_bold { Keep::Existence } else { Keep::Everything }, levels.unwrap_or(1));
         let whole = plan.whole(&self.lowering);
         while let Some(trial) = plan.trial(&self.lowering, rank, &whole) {
             self.open(trial, call, is_bold);
@@ -166,7 +174,21 @@ impl Search {
         }
         self.open(whole, call, is_bold);
         // The call goes on as any later one would, so that it too can prove hard.
-        self.answer(assumptions, solver)
+        self.answer(call.assumptions, solver)
+    }
+
+    /// Whether the base level or the assumptions would narrow the bounds.
+    fn lays_out(&self, call: Call) -> bool {
+        self.plan(call, Keep::Classes, 1).whole(&self.lowering).is_narrowed()
+    }
+
+    /// Whether a translation for `call` alone would know facts, or have bounds, that the live one cannot.
+    fn would_gain(&self, call: Call) -> bool {
+        self.live.as_ref().is_some_and(|live| {
+            let is_guarded = self.record.levels[live.reliance.levels..].iter().any(|level| !level.is_empty());
+            is_guarded
+                || !live.translation.circuit.switchboard.used.contains(Technique::OrderedBounds) && self.lays_out(call)
+        })
     }
 
     fn plan(&self, call: Call, keep: Keep, levels: usize) -> Plan {
@@ -196,15 +218,14 @@ impl Search {
             && live.reliance.assumptions.iter().all(|relied| call.assumptions.contains(relied))
     }
 
-    /// The conflicts after which `call` is worth a translation of its own, if one could be any better.
+    /// The conflicts after which `call` may be worth a translation of its own.
     fn patience(&mut self, call: Call) -> Option<u64> {
         let live = self.live.as_mut()?;
         let is_tailored = live
             .tailored_to
             .as_ref()
             .is_some_and(|(version, assumed)| (*version, &assumed[..]) == (self.record.version, call.assumptions));
-        let is_guarded = self.record.levels[live.reliance.levels..].iter().any(|level| !level.is_empty());
-        let may_gain = call.is_symmetric && !is_tailored && (is_guarded || self.lowering.symmetries.exist());
+        let may_gain = call.is_symmetric && !is_tailored;
         if !may_gain || call.solver.conflict_budget.is_some() || !live.translation.counts_conflicts(call.solver) {
             return None;
         }
