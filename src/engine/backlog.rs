@@ -1,7 +1,8 @@
 //! Holds back the clauses of a universal for each atom until a solution breaks one of them.
 //!
-//! A claim about one atom often follows from the facts about a few. Part of the clauses that is
-//! unsatisfiable refutes the whole, and a solution counts only once it satisfies all that are held back.
+//! A claim about some atom of a set often follows from the facts about that atom, and not the rest of the
+//! set. Part of the clauses that is unsatisfiable refutes the whole, and a solution counts only once it
+//! satisfies all that are held back.
 
 use std::ops::Range;
 
@@ -9,11 +10,11 @@ use super::model::Model;
 use crate::control::hash::{HashSet, IndexMap, IndexSet};
 use crate::logic::bounds::AtomId;
 use crate::translate::circuit::{Circuit, Clauses};
-use crate::translate::ground::{Instantiation, Witness};
+use crate::translate::ground::{Grounding, Instantiation, Witness};
 use crate::translate::technique::Switchboard;
 
 /// Holding back fewer bytes of circuit than this saves too little.
-const LEAST_BYTES: usize = 2 << 20;
+const LEAST_BYTES: usize = 4 << 20;
 /// Giving the back end so many bytes costs about as much as a conflict.
 const BYTES_PER_CONFLICT: usize = 4096;
 /// The most solutions to try, each of which costs a pass over the circuit.
@@ -44,17 +45,23 @@ struct Runs {
 }
 
 impl Backlog {
-    /// Whether to hold back these, and whatever comes later.
-    pub(super) fn accepts(&self, instantiations: &[Instantiation], switchboard: Switchboard) -> bool {
-        let bytes = self.bytes + instantiations.iter().map(|it| it.bytes).sum::<usize>();
-        !self.is_closed && bytes > switchboard.threshold(LEAST_BYTES)
+    /// Those of the new instantiations that are worth holding back: for an atom that a witness may or may not be.
+    pub(super) fn choose(&self, grounding: &mut Grounding, switchboard: Switchboard) -> Vec<Instantiation> {
+        let mut chosen = std::mem::take(&mut grounding.instantiations);
+        let pays = |chosen: &[Instantiation]| {
+            !self.is_closed
+                && self.bytes + chosen.iter().map(|it| it.bytes).sum::<usize>() > switchboard.threshold(LEAST_BYTES)
+        };
+        if !chosen.is_empty() && pays(&chosen) {
+            let domains = grounding.witnesses.iter().flat_map(|witness| witness.domain.rows.atoms());
+            let candidates = HashSet::from_iter(domains.filter(|atom| !self.wanted.contains(atom)));
+            chosen.retain(|it| candidates.contains(&it.atom));
+        }
+        if pays(&chosen) { chosen } else { Vec::new() }
     }
 
-    /// Takes over the clauses of `instantiation`, or says that it does not.
-    pub(super) fn hold(&mut self, instantiation: &Instantiation, label: Label, circuit: &Circuit) -> bool {
-        if self.wanted.contains(&instantiation.atom) {
-            return false;
-        }
+    /// Takes over the clauses of `instantiation`.
+    pub(super) fn hold(&mut self, instantiation: &Instantiation, label: Label, circuit: &Circuit) {
         let start = self.clauses.len();
         let clauses = instantiation.clauses.clone().map(|index| circuit.asserted.get(index));
         clauses.filter(|clause| clause.len() > 1).for_each(|clause| self.clauses.push(clause.iter().copied()));
@@ -62,7 +69,6 @@ impl Backlog {
         waiting.runs.push((start..self.clauses.len(), label));
         waiting.bytes += instantiation.bytes;
         self.bytes += instantiation.bytes;
-        true
     }
 
     /// The conflicts that it is still worth spending without the clauses, if there are any.

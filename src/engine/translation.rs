@@ -211,19 +211,15 @@ impl Translation {
     }
 
     fn hold_back(&mut self, solver: &Solver) {
-        let instantiations = std::mem::take(&mut self.grounding.instantiations);
-        if self.backlog.accepts(&instantiations, self.circuit.switchboard)
-            && !self.circuit.contradictory
-            && self.counts_conflicts(solver)
-        {
-            for instantiation in instantiations {
-                let owner =
-                    self.owners.get(self.owners.partition_point(|&(end, _)| end <= instantiation.clauses.start));
-                if self.backlog.hold(&instantiation, owner.and_then(|&(_, label)| label), &self.circuit) {
-                    self.circuit.switchboard.used.insert(Technique::OnDemand);
-                    self.encoder.held_back.push_back(instantiation.clauses);
-                }
-            }
+        let chosen = self.backlog.choose(&mut self.grounding, self.circuit.switchboard);
+        if chosen.is_empty() || self.circuit.contradictory || !self.counts_conflicts(solver) {
+            return;
+        }
+        self.circuit.switchboard.used.insert(Technique::OnDemand);
+        for instantiation in chosen {
+            let owner = self.owners.get(self.owners.partition_point(|&(end, _)| end <= instantiation.clauses.start));
+            self.backlog.hold(&instantiation, owner.and_then(|&(_, label)| label), &self.circuit);
+            self.encoder.held_back.push_back(instantiation.clauses);
         }
     }
 

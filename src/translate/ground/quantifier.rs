@@ -46,6 +46,7 @@ pub(crate) struct Witness {
     pub(crate) existential: Ref,
     pub(crate) variable: VarId,
     pub(crate) value: Arc<Matrix>,
+    pub(crate) domain: Arc<Matrix>,
     /// True if this value makes the existential hold.
     pub(crate) condition: Lit,
     /// How many of the next witnesses were made inside this one.
@@ -170,6 +171,7 @@ impl Grounder<'_> {
                 existential: formula,
                 variable,
                 value: value.clone(),
+                domain: domain.clone(),
                 condition: Lit::TRUE,
                 inner: 0,
                 reads,
