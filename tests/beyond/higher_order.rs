@@ -16,7 +16,7 @@ use crate::set_of;
 #[test]
 fn solving_enumerating_and_counting_agree_with_brute_force() {
     let (symmetric, contingent, refined) = (Cell::new(0), Cell::new(0), Cell::new(0));
-    for_seeds(400, |seed| {
+    for_seeds(800, |seed| {
         let mut generator = Generator::with_most_free(seed, 7);
         let mut formula = Quantified::formula(&mut generator);
         if generator.random.chance(50) {

@@ -66,13 +66,14 @@ pub(super) const FACTS: &[Rule<Formula>] = &[
     ("witnesses", 9, witnesses),
 ];
 
-/// What the solver may lay along the atoms, or keep to the first of them.
+/// What the solver may lay along the atoms, keep to the first of them, or try on a few of them.
 pub(super) const NARROWING: &[Rule<Formula>] = &[
     ("laid order", 6, |g, _| g.graph().map(|(r, nodes)| r.total_order(nodes))),
     ("laid order with ends", 1, ordering_with_ends),
     ("laid hierarchy", 5, |g, _| g.graph().map(|(r, _)| r.acyclic())),
     ("laid forest", 2, |g, _| g.graph().map(|(r, nodes)| r.partial_function(&nodes, &nodes) & r.acyclic())),
     ("mapping", 2, |g, _| g.binary().map(|(r, from, to)| r.function(from, to))),
+    ("least size", 2, |g, _| Some(g.relation(1)?.count().ge(g.random.between(1, 4)))),
     ("confined witnesses", 3, witnesses),
     ("witnesses of a step", 3, |g, _| {
         let (r, from, to) = g.binary()?;

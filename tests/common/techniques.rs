@@ -20,11 +20,17 @@ impl Random {
         off
     }
 
-    /// A solver without [`Self::techniques_off`], which may treat a tiny problem as a large one.
+    /// A solver without [`Self::techniques_off`], which may treat a tiny problem as a large or a hard one.
     pub fn solver(&mut self) -> Solver {
         let solver = solver_without(&self.techniques_off());
         let is_eager = self.chance(50);
         note(format_args!("eager: {is_eager}"));
-        if is_eager { solver.eager() } else { solver }
+        let solver = if is_eager { solver.eager() } else { solver };
+        #[cfg(feature = "cadical")]
+        if let gives_up @ 1.. = self.pick(&[0, 0, 0, 0, 0b0101_0101, 0b0110_0110, 0b0111_1111, 0b1111_1110]) {
+            note(format_args!("of the calls with a conflict limit, these give up: {gives_up:08b}"));
+            return super::labouring::labouring(solver, gives_up);
+        }
+        solver
     }
 }

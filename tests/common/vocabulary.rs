@@ -5,6 +5,8 @@ use relfind::{Bounds, Instance, Relation, Result, TupleSet, Universe};
 
 use super::{Parts, Random};
 
+const SPARSE_ATOMS: usize = 8;
+
 const CLASS_SIZES: &[&[usize]] = &[
     &[1],
     &[2],
@@ -52,6 +54,9 @@ pub struct Vocabulary {
 impl Vocabulary {
     pub fn new(random: &mut Random, most_free: usize) -> Result<Self> {
         let is_orderable = random.chance(if most_free < 10 { 60 } else { 35 });
+        if !is_orderable && most_free >= SPARSE_ATOMS && random.chance(if most_free < 10 { 20 } else { 5 }) {
+            return Self::sparse();
+        }
         let all_sizes = if is_orderable { ORDERABLE_CLASS_SIZES } else { CLASS_SIZES };
         let steps = |sizes: &[usize]| if is_orderable { sizes[0] * (sizes[0] - 1) } else { 0 };
         let sizes = *random.try_pick(all_sizes.iter().filter(|sizes| steps(sizes) <= most_free)).unwrap();
@@ -104,6 +109,16 @@ impl Vocabulary {
         }
         this.bounds.allow_untied(true);
         Ok(this)
+    }
+
+    /// One optional set, with so many atoms that a smaller scope is worth trying first.
+    fn sparse() -> Result<Self> {
+        let (set, universe) =
+            (Relation::unary("A"), Universe::new((0..SPARSE_ATOMS).map(|index| format!("A{index}")))?);
+        let mut bounds = Bounds::new(&universe);
+        bounds.at_most(&set, universe.all(1)?)?.allow_untied(true);
+        let fields = vec![Field { relation: set.clone(), columns: vec![set.clone()] }];
+        Ok(Self { bounds, sets: vec![set], fields, is_orderable: false, is_regular: true, free_left: 0 })
     }
 
     pub fn upper(&self, relation: &Relation) -> &TupleSet {

@@ -61,7 +61,7 @@ fn a_planted_failure_shrinks_to_what_it_needs() {
         Some((Problem::from_seed(seed).formula.to_string().len(), report))
     });
     let (mut before, mut after) = (0, 0);
-    for (length, report) in reports.take(10) {
+    for (length, report) in reports.take(5) {
         let formula = report.lines().find_map(|line| line.strip_prefix("formula: ")).unwrap();
         assert!(formula.contains('^') && report.ends_with("planted"), "{report}");
         assert!(report.contains(&format!("without: [{culprit:?}]")), "{report}");

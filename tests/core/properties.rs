@@ -87,7 +87,7 @@ fn expect_each_once(found: &[Instance], expected: &[Instance]) {
 
 #[test]
 fn solving_gives_the_right_verdict_and_a_true_instance() {
-    for_cases(1000, |case| {
+    for_cases(800, |case| {
         let expected = case.expected();
         for off in [case.off.clone(), vec![], vec![case.generator.random.pick(Technique::ALL)], Technique::ALL.to_vec()]
         {

@@ -37,8 +37,10 @@ fn random_problem(generator: &mut Generator) -> Problem {
 
 /// Some have a back end that does not say which assumptions failed.
 pub fn random_solver(random: &mut Random) -> Solver {
-    let solver = if random.chance(30) { plain_solver(|| None) } else { Solver::new() };
-    let solver = if random.chance(50) { solver.eager() } else { solver };
+    if !random.chance(20) {
+        return random.solver();
+    }
+    let solver = if random.chance(50) { plain_solver(|| None).eager() } else { plain_solver(|| None) };
     random.techniques_off().into_iter().fold(solver.verify(false), Solver::without)
 }
 

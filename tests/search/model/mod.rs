@@ -1,5 +1,7 @@
 //! Random sequences of calls on one search, each answer checked against the list of all instances.
 
+mod propositions;
+
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -7,8 +9,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use relfind::{
-    Bounds, Cancel, CoreOptions, Diagnosis, Error, Expr, Formula, Instance, IntExpr, Proposition, Relation, Result,
-    Search, Solver, Verdict,
+    Bounds, Cancel, CoreOptions, Diagnosis, Error, Formula, Instance, IntExpr, Proposition, Relation, Result, Search,
+    Solver,
 };
 
 use crate::common::{Generator, Parts, Random, all_instances, brute_force, for_seeds, note};
@@ -87,16 +89,28 @@ fn long_sequences_agree_with_brute_force() {
 fn what_follows_a_solve_that_relied_on_symmetry_agrees_with_brute_force() {
     for_seeds(2000, |seed| {
         let mut model = Model::new(seed);
+        let is_assumed = model.random().chance(40);
         for _ in 0..model.random().between(1, 3) {
             model.optional(|model| {
-                if model.random().chance(35) {
-                    model.push().unwrap();
-                }
                 let fact = model.generator.narrowing_fact();
-                model.add_formula(fact).unwrap();
+                match model.random().below(4) {
+                    0 | 1 if is_assumed => model.add_selector(fact),
+                    2 => model.push().and_then(|()| model.add_formula(fact)),
+                    _ => model.add_formula(fact),
+                }
+                .unwrap();
             });
         }
-        model.solve().unwrap();
+        if is_assumed {
+            let rival = model.generator.formula();
+            model.add_selector(rival).unwrap();
+            let (selectors, meanings): (Vec<_>, _) = model.selectors.iter().cloned().unzip();
+            note("deciding under every selector");
+            model.decide_under(&selectors, meanings).unwrap();
+            model.optional(Model::decide).transpose().unwrap();
+        } else {
+            model.solve().unwrap();
+        }
         (0..4).for_each(|_| _ = model.optional(Model::step));
         model.pin().unwrap();
     });
@@ -138,13 +152,17 @@ impl Model {
             Err(Error::Stopped(_)) if (1..=5).contains(&limit) => self.events.push("stopped"),
             result => result.unwrap(),
         }
-        self.fuse.store(0, Ordering::Relaxed);
-        self.cancel.reset();
-        self.search.set_limits(&self.solver);
+        self.lift_limits();
         // Not always, so that constraints are also left untranslated across pushes and pops.
         if self.generator.random.chance(60) {
             self.solve().unwrap();
         }
+    }
+
+    fn lift_limits(&mut self) {
+        self.fuse.store(0, Ordering::Relaxed);
+        self.cancel.reset();
+        self.search.set_limits(&self.solver);
     }
 
     fn solve(&mut self) -> Result<()> {
@@ -203,130 +221,18 @@ impl Model {
         Ok(())
     }
 
-    fn propose(&mut self) -> Result<()> {
-        let (parts, meanings) = self.some_claims();
-        let claim = match self.generator.random.below(8) {
-            0 if self.flags.len() < 2 => {
-                let (fresh, flag) = (self.search.fresh(), Relation::unary("flag"));
-                self.bounds.at_most(&flag, self.bounds.universe().range(0..1)?)?;
-                for level in &mut self.levels {
-                    let with = |instance: &Instance, size| {
-                        instance.clone().set(&flag, self.bounds.universe().range(0..size).unwrap()).unwrap().clone()
-                    };
-                    level.instances = level.instances.iter().flat_map(|it| [with(it, 0), with(it, 1)]).collect();
-                }
-                self.flags.push((fresh, flag.clone()));
-                (fresh, flag.some())
-            }
-            1 => (self.search.all(&parts)?, Formula::all(meanings)),
-            2 if !parts.is_empty() => {
-                let least = self.generator.random.below(parts.len());
-                let count = IntExpr::sum_of(meanings.iter().map(|meaning| meaning.then_int(1, 0)));
-                (self.search.tally(&parts, least + 1)?[least], count.gt(least))
-            }
-            3..6 if let Some((relation, tuple)) = self.generator.free_tuple() => {
-                (self.declaring(|search| search.tuple(&relation, &tuple))?, Expr::from(&tuple).is_in(relation))
-            }
-            _ => {
-                let formula = self.generator.first_order_formula();
-                (self.declaring(|search| search.proposition(&formula))?, formula)
-            }
-        };
-        note(format_args!("proposition: {}", claim.1));
-        self.claims.push(claim);
-        Ok(())
-    }
-
-    fn select(&mut self) -> Result<()> {
-        let formula = self.generator.constraint();
-        let selector = self.declaring(|search| search.selector(&formula))?;
-        self.selectors.push((selector, formula));
-        self.decide()
-    }
-
-    /// Asks for one instance by its tuples, which finds any labelling that the search has lost.
-    fn pin(&mut self) -> Result<()> {
-        self.declare()?;
-        let wanted = self.generator.random.try_pick(&self.levels.last().unwrap().instances).cloned();
-        let Some(wanted) = wanted else { return self.solve() };
-        let (mut assumed, mut meanings) = (Vec::new(), Vec::new());
-        let by_formula = self.generator.random.chance(50);
-        for relation in self.generator.bounds().relations() {
-            for tuple in self.bounds.upper(relation).unwrap().iter() {
-                let (is_held, meaning) =
-                    (wanted.tuples(relation)?.contains(&tuple), Expr::from(&tuple).is_in(relation));
-                meanings.push(if is_held { meaning } else { !meaning });
-                if !by_formula {
-                    let held = self.search.tuple(relation, &tuple)?;
-                    assumed.push(if is_held { held } else { !held });
-                }
-            }
-        }
-        note(format_args!("pinned, by formula {by_formula}:\n{wanted}"));
-        if by_formula {
-            let found = self.search.solve_assuming(Formula::all(&meanings))?.decided()?;
-            self.expect(found, &meanings);
-            return Ok(());
-        }
-        self.decide_under(&assumed, meanings)
-    }
-
-    /// A proposition that is made after a call has its value in that call's instance.
-    fn look_back(&mut self) -> Result<()> {
-        self.declare()?;
-        let Some(found) = self.search.solve()?.decided()? else { return Ok(()) };
-        let meaning = self.generator.naming_formula();
-        note(format_args!("proposition: {meaning}"));
-        let proposition = self.search.proposition(&meaning)?;
-        self.claims.push((proposition, meaning));
-        assert_eq!(self.search.instance().as_ref(), Some(&found));
-        self.expect(Some(found), &[]);
-        Ok(())
-    }
-
     /// Leaves behind the many clauses of wide products, in levels that are gone.
     fn litter(&mut self) -> Result<()> {
         self.declare()?;
         let count = IntExpr::sum_of(self.generator.bounds().relations().map(|relation| relation.count()));
-        for _ in 0..3 {
-            let wide = &count * self.generator.random.between(1 << 16, 1 << 17) + 1;
+        for _ in 0..self.generator.random.between(1, 6) {
+            let wide = &count * self.generator.random.between(1 << 29, 1 << 30) + 1;
             self.search.push();
-            let outcome = self.search.add(!(&wide * &wide).equals(3)).and_then(|()| self.search.solve()?.decided());
+            // No square is 3 more than a multiple of 4.
+            let outcome =
+                self.search.add(!((&wide * &wide) & 3).equals(3)).and_then(|()| self.search.solve()?.decided());
             self.search.pop()?;
             assert_eq!(outcome?.is_some(), self.can_hold([]));
-        }
-        Ok(())
-    }
-
-    fn clause(&mut self) -> Result<()> {
-        let (clause, meanings) = self.some_claims();
-        let meaning = Formula::any(meanings);
-        if self.levels.len() > 1 || self.can_hold([&meaning]) {
-            self.search.add_clause(&clause)?;
-            note(format_args!("clause: {meaning}"));
-            self.require(meaning).has_clauses = true;
-        }
-        Ok(())
-    }
-
-    fn decide(&mut self) -> Result<()> {
-        let (mut assumed, mut meanings) = self.some_claims();
-        for (selector, meaning) in self.generator.random.some_of(60, self.selectors.clone()) {
-            assumed.push(selector);
-            meanings.push(meaning);
-        }
-        note(format_args!("deciding: {}", Formula::all(&meanings)));
-        self.decide_under(&assumed, meanings)
-    }
-
-    fn decide_under(&mut self, assumed: &[Proposition], meanings: Vec<Formula>) -> Result<()> {
-        if self.search.decide(assumed)? == Verdict::Unsat {
-            let failed = assumed.iter().zip(meanings).filter(|(proposition, _)| self.search.failed(**proposition));
-            let failed = Vec::from_iter(failed.map(|(_, meaning)| meaning));
-            self.expect(None, &failed);
-        } else {
-            let found = self.search.instance().unwrap();
-            self.expect(Some(found), &meanings);
         }
         Ok(())
     }
@@ -361,6 +267,8 @@ impl Model {
 
     /// Checks the last call's answer, and the value of every proposition in it.
     fn expect(&mut self, found: Option<Instance>, assumed: &[Formula]) {
+        // Reading a proposition may translate it, which a limit would stop.
+        self.lift_limits();
         self.events.push(if found.is_some() { "sat" } else { "unsat" });
         let Some(mut instance) = found else {
             return assert!(!self.can_hold(assumed), "wrongly unsatisfiable: {}", self.with(assumed));
@@ -403,12 +311,6 @@ impl Model {
                 result => return result,
             }
         }
-    }
-
-    fn some_claims(&mut self) -> (Vec<Proposition>, Vec<Formula>) {
-        let random = &mut self.generator.random;
-        let chosen = random.some_of(50, self.claims.iter().cloned()).into_iter();
-        chosen.map(|(it, meaning)| if random.chance(40) { (!it, !meaning) } else { (it, meaning) }).unzip()
     }
 }
 
