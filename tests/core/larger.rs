@@ -10,7 +10,6 @@ use relfind::{
 };
 
 use crate::common::{Generator, Random, for_seeds, solver_without};
-use crate::instance_of;
 
 /// The generator's relations, with this many atoms in each class. A column ranges over whole classes.
 fn enlarged(small: &Bounds, atoms_in_class: usize) -> Result<Bounds> {
