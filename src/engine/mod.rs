@@ -17,6 +17,7 @@ mod race;
 mod record;
 mod refinement;
 mod search;
+mod shortcuts;
 mod solver;
 mod strategy;
 mod symmetries;

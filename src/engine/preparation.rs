@@ -7,7 +7,7 @@ use super::live::Live;
 use super::lowering::Lowering;
 use super::record::Proposition;
 use super::translation::Translation;
-use crate::translate::lower::Ref;
+use crate::translate::lower::{Consequence, Ref};
 use crate::translate::scope::{Premises, Scope};
 use crate::translate::small_scopes::{is_far_smaller, small_scope};
 use crate::translate::symmetry::{Partition, lay_out_orders};
@@ -29,22 +29,29 @@ pub(super) struct Reliance {
     pub(super) refinements: usize,
     /// Assumptions whose facts narrowed it.
     pub(super) assumptions: Vec<Proposition>,
+    /// That the arena has just so many nodes, as any other could join two sorts or read an unused cell.
+    pub(super) nodes: Option<usize>,
     /// Its place among the smaller scopes, which prove nothing, if it is one.
     pub(super) trial: Option<usize>,
 }
 
 /// What one call lets the techniques know and lose.
 pub(super) struct Plan {
-    switchboard: Switchboard,
+    pub(super) switchboard: Switchboard,
     reliance: Reliance,
-    given: Scope,
+    pub(super) given: Scope,
     /// The formulas that every instance satisfies.
-    facts: Vec<Ref>,
+    pub(super) facts: Vec<Ref>,
     /// For each fact, the assumption that it comes from, if no level has it.
     sources: Vec<Option<Proposition>>,
+    /// What else the facts imply, which is of use only for narrowing.
+    consequences: Vec<Consequence>,
+    /// What may be added to the formulas that there are.
+    restriction: Option<Consequence>,
 }
 
 /// A scope that is ready to be translated.
+#[derive(Clone)]
 pub(super) struct Prepared {
     pub(super) scope: Scope,
     switchboard: Switchboard,
@@ -54,7 +61,7 @@ pub(super) struct Prepared {
 impl Plan {
     /// For a call that takes the first `levels` for good. `partition` holds its symmetries.
     pub(super) fn new(
-        lowering: &Lowering,
+        lowering: &mut Lowering,
         solver: &Solver,
         keep: Keep,
         partition: Partition,
@@ -65,11 +72,19 @@ impl Plan {
         let assumed = assumptions.iter().filter_map(|&source| Some((lowering.claim(source)?, Some(source))));
         let known = Vec::from_iter(asserted.chain(assumed).filter(|(it, _)| it.is_stated && keep != Keep::Everything));
         let found = conjuncts(&lowering.arena, known.iter().map(|&(constraint, _)| constraint));
-        let (facts, sources) = found.into_iter().map(|fact| (fact.formula, known[fact.owner].1)).unzip();
+        let (facts, sources): (Vec<_>, _) = found.into_iter().map(|fact| (fact.formula, known[fact.owner].1)).unzip();
+        let mut switchboard = solver.techniques().keeping(keep);
+        let is_symmetric = partition.symmetric_classes().next().is_some();
         Self {
-            switchboard: solver.techniques().keeping(keep),
+            consequences: if is_symmetric {
+                lowering.arena.implied_acyclicity(&facts, &mut switchboard)
+            } else {
+                Vec::new()
+            },
+            restriction: lowering.arena.unused_cells(&facts, &lowering.bounds, &mut switchboard),
+            switchboard,
             reliance: Reliance { levels, refinements: lowering.symmetries.refinements, ..Reliance::default() },
-            given: Scope { bounds: lowering.bounds.clone(), partition },
+            given: Scope::new(lowering.bounds.clone(), partition),
             facts,
             sources,
         }
@@ -91,14 +106,37 @@ impl Plan {
         (pays && trial.switchboard.fire(Technique::SmallScopes)).then_some(trial)
     }
 
+    /// A scope to try, into which `technique` turns the real one by `guess`.
+    pub(super) fn guess(&self, technique: Technique, guess: impl FnOnce(&mut Scope)) -> Prepared {
+        let mut trial = self.relying_on_all();
+        trial.reliance.trial = Some(0);
+        trial.switchboard.used.insert(technique);
+        guess(&mut trial.scope);
+        trial
+    }
+
+    /// The real scope as given, for a verdict that was reached from all the facts.
+    pub(super) fn relying_on_all(&self) -> Prepared {
+        let reliance =
+            Reliance { assumptions: self.sources.iter().flatten().copied().collect(), ..self.reliance.clone() };
+        Prepared { scope: self.given.clone(), switchboard: self.switchboard, reliance }
+    }
+
     fn narrow(&self, lowering: &Lowering, scope: Scope) -> Prepared {
-        let (arena, facts) = (&lowering.arena, &self.facts[..]);
+        let implied = self.consequences.iter().map(|it| it.formula);
+        let (arena, facts) = (&lowering.arena, &Vec::from_iter(self.facts.iter().copied().chain(implied)));
         let mut premises = Premises { arena, facts, scope, switchboard: self.switchboard, relied_on: Vec::new() };
         NARROWINGS.iter().for_each(|narrow| narrow(&mut premises));
-        let sources = facts.iter().zip(&self.sources).filter(|(fact, _)| premises.relied_on.contains(fact));
+        let Premises { mut scope, switchboard, mut relied_on, .. } = premises;
+        scope.restriction = self.restriction.as_ref().map(|it| it.formula);
+        relied_on.extend(self.restriction.iter().flat_map(|it| &it.premises));
+        for Consequence { formula, premises } in &self.consequences {
+            relied_on.extend(if relied_on.contains(formula) { &premises[..] } else { &[] });
+        }
+        let sources = self.facts.iter().zip(&self.sources).filter(|(fact, _)| relied_on.contains(fact));
         let assumptions = sources.filter_map(|(_, &source)| source).collect();
-        let reliance = Reliance { assumptions, ..self.reliance.clone() };
-        Prepared { scope: premises.scope, switchboard: premises.switchboard, reliance }
+        let nodes = (switchboard.used.contains(Technique::Sorts) || scope.restriction.is_some()).then_some(arena.len());
+        Prepared { scope, switchboard, reliance: Reliance { assumptions, nodes, ..self.reliance.clone() } }
     }
 }
 

@@ -59,14 +59,14 @@ impl Search {
         let some = expr.into().some();
         let (set, matrix) = self.call(|search, solver| {
             let set = search.lowering.lower_set(&some, search.lifetime_of_propositions(), solver)?;
-            let (lowering, mut spare) = (&search.lowering, None);
+            let (lowering, mut spare) = (&mut search.lowering, None);
             // Only a translation that has lost no instance knows all that an expression may hold.
             let live = match search.live.as_mut().filter(|live| live.reliance.levels == 1 && !live.has_lost_instances())
             {
                 Some(live) => live,
                 None => {
-                    let plan =
-                        Plan::new(lowering, solver, Keep::Everything, lowering.symmetries.partition.clone(), 1, &[]);
+                    let partition = lowering.symmetries.partition.clone();
+                    let plan = Plan::new(lowering, solver, Keep::Everything, partition, 1, &[]);
                     spare.insert(plan.whole(lowering).open(solver))
                 }
             };

@@ -47,8 +47,8 @@ impl Habits {
 }
 
 #[derive(Clone, Copy)]
-struct Call<'a> {
-    solver: &'a Solver,
+pub(super) struct Call<'a> {
+    pub(super) solver: &'a Solver,
     assumptions: &'a [Proposition],
     /// Whether nothing in it tells apart the atoms that the formulas treat alike.
     is_symmetric: bool,
@@ -87,7 +87,7 @@ impl Search {
         self.call(|Self { record, lowering, .. }, solver| {
             lowering.update_symmetries(solver)?;
             let (arena, is_on) = (&lowering.arena, solver.switchboard.allows(Technique::SmallScopes));
-            let whole = Scope { bounds: record.bounds.clone(), partition: lowering.symmetries.partition.clone() };
+            let whole = Scope::new(record.bounds.clone(), lowering.symmetries.partition.clone());
             let scopes = (0..).map_while(|rank| {
                 small_scope(&whole, arena, rank).filter(|it| is_on && is_far_smaller(it, &whole, arena))
             });
@@ -159,11 +159,16 @@ impl Search {
             () if is_first && !names_tuples && self.loan.is_none() => filled.next(),
             () => None,
         };
-        let keeps_order = || self.habits.losses < MOST_LOSSES && self.lays_out(Call { assumptions: &[], ..call });
+        let mut keeps_order = || self.habits.losses < MOST_LOSSES && self.lays_out(Call { assumptions: &[], ..call });
         let is_bold = !names_tuples && (is_hard || is_first || keeps_order());
         let relied = if is_hard || is_first { call } else { Call { assumptions: &[], ..call } };
         let plan = self.plan(relied, if is_bold { Keep::Existence } else { Keep::Everything }, levels.unwrap_or(1));
         let whole = plan.whole(&self.lowering);
+        if rank == 0
+            && let Some(verdict) = self.fill_tables(&plan, &whole, call)?
+        {
+            return Ok(verdict);
+        }
         while let Some(trial) = plan.trial(&self.lowering, rank, &whole) {
             self.open(trial, call, is_bold);
             match self.attempt(call, Some(trial_conflicts(solver))) {
@@ -172,37 +177,34 @@ impl Search {
                 decided => return decided,
             }
         }
+        if let Some(verdict) = self.try_cheap_facts(&plan, &whole, call)? {
+            return Ok(verdict);
+        }
         self.open(whole, call, is_bold);
         // The call goes on as any later one would, so that it too can prove hard.
         self.answer(call.assumptions, solver)
     }
 
     /// Whether the base level or the assumptions would narrow the bounds.
-    fn lays_out(&self, call: Call) -> bool {
+    fn lays_out(&mut self, call: Call) -> bool {
         self.plan(call, Keep::Classes, 1).whole(&self.lowering).is_narrowed()
     }
 
     /// Whether a translation for `call` alone would know facts, or have bounds, that the live one cannot.
-    fn would_gain(&self, call: Call) -> bool {
-        self.live.as_ref().is_some_and(|live| {
-            let is_guarded = self.record.levels[live.reliance.levels..].iter().any(|level| !level.is_empty());
-            is_guarded
-                || !live.translation.circuit.switchboard.used.contains(Technique::OrderedBounds) && self.lays_out(call)
-        })
+    fn would_gain(&mut self, call: Call) -> bool {
+        let Some(live) = &self.live else { return false };
+        let is_guarded = self.record.levels[live.reliance.levels..].iter().any(|level| !level.is_empty());
+        let used = live.translation.circuit.switchboard.used;
+        is_guarded
+            || !used.contains(Technique::OrderedBounds) && !used.contains(Technique::Ascents) && self.lays_out(call)
     }
 
-    fn plan(&self, call: Call, keep: Keep, levels: usize) -> Plan {
-        Plan::new(
-            &self.lowering,
-            call.solver,
-            keep,
-            self.lowering.symmetries.partition.clone(),
-            levels,
-            call.assumptions,
-        )
+    fn plan(&mut self, call: Call, keep: Keep, levels: usize) -> Plan {
+        let partition = self.lowering.symmetries.partition.clone();
+        Plan::new(&mut self.lowering, call.solver, keep, partition, levels, call.assumptions)
     }
 
-    fn open(&mut self, prepared: Prepared, call: Call, is_bold: bool) {
+    pub(super) fn open(&mut self, prepared: Prepared, call: Call, is_bold: bool) {
         self.retire();
         let live = self.live.insert(prepared.open(call.solver));
         if is_bold && self.record.levels[live.reliance.levels..].iter().all(|level| level.is_empty()) {
@@ -214,6 +216,7 @@ impl Search {
     fn is_complete(&self, live: &Live, call: Call) -> bool {
         let is_as_symmetric = call.is_symmetric && live.reliance.refinements == self.lowering.symmetries.refinements;
         live.reliance.trial.is_none()
+            && live.reliance.nodes.is_none_or(|nodes| nodes == self.lowering.arena.len())
             && (is_as_symmetric || !live.has_lost_instances())
             && live.reliance.assumptions.iter().all(|relied| call.assumptions.contains(relied))
     }
@@ -234,7 +237,7 @@ impl Search {
     }
 
     /// Solves on the live translation until a candidate passes. One limit serves all rounds.
-    fn attempt(&mut self, call: Call, limit: Option<u64>) -> Result<Verdict> {
+    pub(super) fn attempt(&mut self, call: Call, limit: Option<u64>) -> Result<Verdict> {
         let Self { record, lowering, live: Some(live), failed, .. } = self else { unreachable!("one has been opened") };
         if limit.is_some() && !live.translation.counts_conflicts(call.solver) {
             // With no limit, a trial could take longer than the real problem.
@@ -268,6 +271,6 @@ impl Search {
     }
 }
 
-fn trial_conflicts(solver: &Solver) -> u64 {
+pub(super) fn trial_conflicts(solver: &Solver) -> u64 {
     solver.conflict_budget.map_or(TRIAL_CONFLICTS, |budget| budget.min(TRIAL_CONFLICTS))
 }

@@ -19,7 +19,7 @@ use crate::translate::cnf::Encoder;
 use crate::translate::ground::{Confinement, Grounder, Grounding, Witness};
 use crate::translate::lower::{Arena, Ref, RelationId};
 use crate::translate::scope::Scope;
-use crate::translate::symmetry::{self, Partition};
+use crate::translate::symmetry::Partition;
 use crate::translate::technique::{Switchboard, Technique};
 
 pub(crate) struct Translation {
@@ -52,9 +52,9 @@ impl Translation {
             confinement: switchboard
                 .allows(Technique::ConfinedWitnesses)
                 .then(|| Confinement::new(scope.partition.clone())),
+            grounding: Grounding::new(scope.layers.clone()),
             scope,
             circuit: Circuit::new(switchboard, meter),
-            grounding: Grounding::default(),
             encoder: Encoder::default(),
             is_broken: false,
             backend: None,
@@ -99,6 +99,9 @@ impl Translation {
 
     /// Asserts `constraints` for whenever `selector` holds.
     pub(super) fn assert(&mut self, arena: &Arena, constraints: &[&Constraint], selector: Lit) -> Result<()> {
+        if let Some(restriction) = self.scope.restriction.take() {
+            self.ground(arena, |grounder| grounder.assert(restriction, Lit::TRUE))?;
+        }
         let staged = selector == Lit::TRUE && self.circuit.switchboard.allows(Technique::FactsFirst);
         let stage = |formula| if staged { agenda::stage(arena, &self.scope.bounds, formula) } else { Stage::Rest };
         let mut conjuncts: Vec<_> = agenda::conjuncts(arena, constraints.iter().copied())
@@ -143,26 +146,9 @@ impl Translation {
         if self.circuit.contradictory {
             return Ok(());
         }
-        let Scope { bounds, partition: own } = &self.scope;
-        let varying = relations.iter().filter(|relation| !bounds.relations[relation.0].is_exact());
-        let mut tables = Vec::from_iter(varying.filter_map(|&id| Some((id, self.grounding.cells(id)?))));
-        tables.sort_by_key(|(id, cells)| (cells.arity(), id.0));
-        let witnesses = self.confinement.iter().flat_map(|confinement| &confinement.order);
-        let tables = witnesses.chain(tables.into_iter().map(|(_, cells)| cells)).map(|it| (&it.rows, &it.lits[..]));
-        let mut comparisons = symmetry::comparisons(
-            partition.unwrap_or(own),
-            bounds.universe().size(),
-            tables,
-            |_| true,
-            &mut self.circuit.meter.pulse,
-        )?;
-        // Any of them may be left out, so they never take the last of the budget.
-        let mut pairs = 0;
-        comparisons.retain(|comparison| {
-            pairs += comparison.len();
-            self.circuit.afford_gates(8 * pairs).is_ok()
-        });
-        self.ground(arena, |grounder| symmetry::assert_ordered(&comparisons, selector, grounder.circuit))
+        let witnesses = self.confinement.as_ref().map_or(Vec::new(), |confinement| confinement.order.clone());
+        let partition = partition.unwrap_or(&self.scope.partition).clone();
+        self.ground(arena, |grounder| grounder.break_symmetry(&partition, &witnesses, relations, selector))
     }
 
     /// Turns all that is asserted, and every literal that the encoder has been asked for, into clauses.

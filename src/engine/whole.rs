@@ -32,7 +32,7 @@ impl Whole {
         let Search { record, mut lowering, .. } = search;
         lowering.update_symmetries(solver)?;
         let partition = partition.map_or_else(|| lowering.symmetries_within(&record.bounds, solver), Ok)?;
-        let plan = Plan::new(&lowering, solver, keep, partition, record.levels.len(), &[]);
+        let plan = Plan::new(&mut lowering, solver, keep, partition, record.levels.len(), &[]);
         let mut live = plan.whole(&lowering).open(solver);
         let varying = record.bounds.relations.values().enumerate().filter(|(_, bound)| !bound.is_exact());
         live.translation.ground(&lowering.arena, |grounder| {

@@ -1,7 +1,7 @@
 //! The bounds that a translation works in, and what a technique that narrows them may use.
 
 use super::lower::{Arena, Ref};
-use super::symmetry::Partition;
+use super::symmetry::{Layers, Partition};
 use super::technique::Switchboard;
 use crate::logic::bounds::Bounds;
 
@@ -10,9 +10,16 @@ use crate::logic::bounds::Bounds;
 pub(crate) struct Scope {
     pub(crate) bounds: Bounds,
     pub(crate) partition: Partition,
+    pub(crate) layers: Layers,
+    /// A formula that narrows it further, until that is asserted.
+    pub(crate) restriction: Option<Ref>,
 }
 
 impl Scope {
+    pub(crate) fn new(bounds: Bounds, partition: Partition) -> Self {
+        Self { bounds, partition, layers: Layers::default(), restriction: None }
+    }
+
     /// Takes in the relations that `wider`, from which this was narrowed, has gained since.
     pub(crate) fn adopt(&mut self, wider: &Bounds) {
         let new = wider.relations[self.bounds.relations.len()..].iter();

@@ -35,6 +35,20 @@ techniques! {
     Miniscoping keeps Everything,
     /// Quantified statements about a closure become one statement about all paths.
     ClosurePatterns keeps Everything,
+    /// Two choices between the same values are compared by their conditions.
+    SharedBranches keeps Everything,
+    /// Recursive rules for an irreflexive relation show its steps to be acyclic.
+    Recursion keeps Classes,
+    /// The cells of a function that no formula can read are left empty.
+    UnusedCells keeps Existence,
+    /// Columns whose atoms are never compared have separate symmetries.
+    Sorts keeps Existence,
+    /// An acyclic expression is laid out along the atoms' own order.
+    Ascents keeps Classes,
+    /// Laws about functions are decided by filling in their tables, with no clauses.
+    Tables keeps Existence,
+    /// The facts that cost little are tried before the rest is translated.
+    CheapFacts keeps Existence,
     /// Lex-leader predicates order interchangeable atoms.
     Symmetry keeps Classes,
     /// An order or an acyclic relation is laid out along the atoms' own order.

@@ -4,6 +4,7 @@
 mod common;
 
 mod counts;
+mod datatypes;
 mod definitions;
 mod depth;
 mod encodings;
@@ -12,6 +13,7 @@ mod generator;
 mod instances;
 mod integers;
 mod larger;
+mod laws;
 mod mistakes;
 mod properties;
 mod symmetry;

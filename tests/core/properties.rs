@@ -173,7 +173,16 @@ fn runs_repeat() {
 fn random_problems_trigger_every_technique_that_is_not_switched_off() {
     // Statistics come from solving alone, and these techniques serve enumeration.
     let enumerating = [Technique::Orbits];
-    let mut idle = Vec::from_iter(Technique::ALL.iter().copied().filter(|technique| !enumerating.contains(technique)));
+    // These have generators of their own, in `laws` and `datatypes`.
+    let of_functions = [
+        Technique::Tables,
+        Technique::Recursion,
+        Technique::UnusedCells,
+        Technique::CheapFacts,
+        Technique::SharedBranches,
+    ];
+    let is_due = |technique: &Technique| !enumerating.contains(technique) && !of_functions.contains(technique);
+    let mut idle = Vec::from_iter(Technique::ALL.iter().copied().filter(is_due));
     for seed in 0..1000 {
         let Problem { formula, bounds } = Problem::from_seed(seed);
         let statistics = |solver: Solver| solver.eager().solve_with_statistics(&formula, &bounds).unwrap().1;

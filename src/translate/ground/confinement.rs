@@ -8,13 +8,14 @@ use std::sync::Arc;
 use super::Matrix;
 use crate::control::hash::HashMap;
 use crate::logic::bounds::Rows;
+use crate::translate::lower::Ref;
 use crate::translate::symmetry::{ClassId, Partition};
 
 pub(crate) struct Confinement {
     partition: Partition,
     witnesses_in: HashMap<ClassId, usize>,
-    /// The confined witnesses, in order.
-    pub(crate) order: Vec<Arc<Matrix>>,
+    /// The confined witnesses, in order, each with its existential.
+    pub(crate) order: Vec<(Ref, Arc<Matrix>)>,
 }
 
 impl Confinement {

@@ -26,7 +26,10 @@ impl Grounder<'_> {
     /// The paths of the relation under a closure node.
     pub(super) fn paths(&mut self, closure: Ref) -> Built<Arc<Paths>> {
         let work = |this: &mut Self| {
-            let edges = this.matrix(this.arena[closure].operands[0])?;
+            let mut edges = this.matrix(this.arena[closure].operands[0])?;
+            if edges.lits.iter().any(|&lit| this.circuit.resolve(lit) != lit) {
+                edges = Arc::new(edges.map(|_, lit| this.circuit.resolve(lit)));
+            }
             Ok(Arc::new(Paths::new(edges, this.circuit)?))
         };
         self.remembered(closure, |entry| &mut entry.paths, work)

@@ -17,6 +17,7 @@ mod paths;
 mod predicate;
 mod quantifier;
 mod sink;
+mod symmetry;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -36,6 +37,7 @@ use crate::control::stack::descend;
 use crate::logic::bounds::{AtomId, Bounds};
 use crate::translate::circuit::{Built, Circuit, Halt, Lit};
 use crate::translate::lower::{Arena, Ref, RelationId, Reuse};
+use crate::translate::symmetry::Layers;
 
 /// What grounding keeps from one formula to the next.
 #[derive(Default)]
@@ -58,11 +60,16 @@ pub(crate) struct Grounding {
     /// Those whose clauses have not been encoded yet, in order.
     pub(crate) instantiations: Vec<Instantiation>,
     is_instantiating: bool,
+    layers: Layers,
     /// The innermost node at which grounding was abandoned.
     culprit: Option<Ref>,
 }
 
 impl Grounding {
+    pub(crate) fn new(layers: Layers) -> Self {
+        Self { layers, ..Self::default() }
+    }
+
     /// The cells of a relation that grounding has met.
     pub(crate) fn cells(&self, relation: RelationId) -> Option<&Arc<Matrix>> {
         self.cells.get(relation.0)?.as_ref()

@@ -54,6 +54,7 @@ impl Grounder<'_> {
     pub(super) fn atomic_clauses(&mut self, formula: Ref) -> Built {
         let node = &self.arena[formula];
         if node.kind == Kind::Acyclic {
+            self.lay_out(formula)?;
             return self.acyclic(node.operands[0], node.operands[1]);
         }
         if node.kind == Kind::No

@@ -164,7 +164,7 @@ impl Grounder<'_> {
         if domain.is_empty() && matches!(multiplicity, Multiplicity::One | Multiplicity::Some) {
             return self.emit(&[]);
         }
-        let (value, position) = (self.witness(&domain, multiplicity, outermost)?, self.state.witnesses.len());
+        let (value, position) = (self.witness(formula, &domain, multiplicity, outermost)?, self.state.witnesses.len());
         if outermost {
             let reads = self.witnesses_read(formula).flatten().collect();
             self.state.witnesses.push(Witness {
@@ -226,7 +226,13 @@ impl Grounder<'_> {
     }
 
     /// Fresh inputs with this multiplicity, which is asserted outright: it can always be met.
-    fn witness(&mut self, domain: &Matrix, multiplicity: Multiplicity, outermost: bool) -> Built<Arc<Matrix>> {
+    fn witness(
+        &mut self,
+        existential: Ref,
+        domain: &Matrix,
+        multiplicity: Multiplicity,
+        outermost: bool,
+    ) -> Built<Arc<Matrix>> {
         let at_most_one = matches!(multiplicity, Multiplicity::One | Multiplicity::Lone);
         let at_least_one = matches!(multiplicity, Multiplicity::One | Multiplicity::Some);
         let mut confinement =
@@ -253,7 +259,7 @@ impl Grounder<'_> {
         }
         let value = Arc::new(value);
         if let Some(confinement) = confinement {
-            confinement.order.push(value.clone());
+            confinement.order.push((existential, value.clone()));
         }
         Ok(value)
     }

@@ -12,7 +12,7 @@ use crate::control::aside::discard;
 use crate::control::error::Result;
 use crate::control::hash::{HashMap, HashSet, IndexMap, IndexSet, hash_of};
 use crate::control::{Charge, Pulse, TERM_BYTES};
-use crate::logic::bounds::Rows;
+use crate::logic::bounds::{AtomId, Bounds, Rows};
 use crate::logic::syntax::{Formula, Multiplicity, Op, Term, Variable};
 use crate::translate::technique::Switchboard;
 
@@ -38,6 +38,8 @@ pub(crate) struct Arena {
     pub(super) universe_size: usize,
     /// The size of the upper bound of each relation that some formula mentions.
     pub(super) relation_sizes: IndexMap<RelationId, usize>,
+    /// A variable that no caller can name.
+    pub(super) spare: Variable,
     pub(super) variables: IndexSet<Variable>,
     pub(crate) constants: IndexSet<Rows>,
     pub(crate) numbers: IndexSet<BigInt>,
@@ -75,6 +77,7 @@ impl Arena {
             source: Formula::from(true).0,
             universe_size,
             relation_sizes: IndexMap::default(),
+            spare: Variable::unary("x"),
             variables: IndexSet::default(),
             constants: IndexSet::default(),
             numbers: IndexSet::default(),
@@ -103,6 +106,11 @@ impl Arena {
         charged.map_err(|refusal| refusal.by(format!("translating {}", self.source.excerpt())))
     }
 
+    /// Every node, operands before their users.
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = Ref> + use<> {
+        (0..self.len()).map(Ref::new)
+    }
+
     /// The relations that some formula mentions, in the order first met.
     pub(crate) fn mentioned(&self) -> impl ExactSizeIterator<Item = RelationId> {
         self.relation_sizes.keys().copied()
@@ -119,6 +127,29 @@ impl Arena {
     /// The operands of `node`, if it is of this kind and not negated.
     pub(crate) fn operands_of<const N: usize>(&self, node: Ref, kind: Kind) -> Option<[Ref; N]> {
         (self[node].kind == kind && !node.is_negated()).then(|| self[node].operands[..].try_into().ok())?
+    }
+
+    /// The atoms of a constant or of an exact relation.
+    pub(crate) fn known_atoms<'a>(&'a self, set: Ref, bounds: &'a Bounds) -> Option<&'a [AtomId]> {
+        match self[set].kind {
+            Kind::Constant(index) => Some(self.constants[index].atoms()),
+            Kind::Relation(relation) => Some(&bounds.relations[relation.0])
+                .filter(|bound| bound.is_exact())
+                .map(|bound| bound.upper.rows().atoms()),
+            _ => None,
+        }
+    }
+
+    /// The operands of nested unions, to a small depth, or the expression itself.
+    pub(crate) fn parts(&self, expr: Ref) -> Vec<Ref> {
+        const MOST_OPENED: usize = 16;
+        let mut parts = vec![expr];
+        for _ in 0..MOST_OPENED {
+            let Some(index) = parts.iter().position(|&part| self[part].kind == Kind::Union) else { break };
+            let union = parts.swap_remove(index);
+            parts.extend(&self[union].operands);
+        }
+        parts
     }
 
     /// The distinct formulas that `root` asserts through conjunctions alone, in order.

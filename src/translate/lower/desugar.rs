@@ -89,6 +89,7 @@ impl Arena {
             Op::Some => return Ok(!self.no_of(&term.operands()[0])),
             Op::One => return Ok(self.one(all[0])),
             Op::Subset => return Ok(self.subset_of_image(all[0], &term.operands()[1])),
+            Op::Equal => return Ok(self.equal(all[0], all[1])),
             Op::Acyclic => {
                 let operands = [self.intern(Kind::Closure, all), self.univ()];
                 return Ok(self.intern(Kind::Acyclic, &operands));
@@ -120,7 +121,6 @@ impl Arena {
             Op::IntToAtom => Kind::IntToAtom,
             Op::IntToBits { width } => Kind::IntToBits { width: *width },
             Op::Iff => Kind::Iff,
-            Op::Equal => Kind::Equal,
             Op::Lone => Kind::Lone,
             Op::IntEqual => Kind::IntEqual,
             Op::Less => Kind::Less,
@@ -141,7 +141,7 @@ impl Arena {
         Ok(self.intern(kind, all))
     }
 
-    fn variable_id(&mut self, variable: &Term) -> VarId {
+    pub(super) fn variable_id(&mut self, variable: &Term) -> VarId {
         VarId(self.variables.insert_full(Variable(crate::logic::syntax::Expr(variable.clone()))).0 as u32)
     }
 

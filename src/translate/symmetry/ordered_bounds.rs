@@ -3,6 +3,7 @@
 //! Any instance can be permuted so that, within a class, a chain visits the atoms in order, or the
 //! edges of an acyclic relation all lead to later atoms. That uses up the class's symmetry.
 
+use super::layers::{SortedPartition, classes_within};
 use super::{ClassId, Partition};
 use crate::logic::bounds::{AtomId, Bound, Bounds, Rows, TupleSet};
 use crate::translate::lower::{Arena, Kind, Ref, RelationId};
@@ -10,38 +11,42 @@ use crate::translate::scope::{Premises, Scope};
 use crate::translate::technique::{Switchboard, Technique};
 
 pub(crate) fn lay_out_orders(premises: &mut Premises) {
-    let Premises { arena, facts, scope: Scope { bounds, partition }, switchboard, relied_on } = premises;
+    let Premises { arena, facts, scope: Scope { bounds, partition, layers, .. }, switchboard, relied_on } = premises;
+    if partition.symmetric_classes().next().is_none() {
+        return;
+    }
     let relation = |node: Ref| if let Kind::Relation(relation) = arena[node].kind { Some(relation) } else { None };
-    let mut layout = Layout { arena, bounds, partition, switchboard };
+    let mut sorted = SortedPartition::new(arena, bounds, partition, switchboard);
     for &fact in *facts {
         if let Some([_, next, set]) = arena.operands_of(fact, Kind::TotalOrder)
-            && relation(next).is_some_and(|next| layout.chain(next, set))
+            && let Some(id) = relation(next)
+            && (Layout { arena, bounds, partition: sorted.of(next), switchboard }).chain(id, set)
         {
             relied_on.push(fact);
         }
     }
-    for &fact in *facts {
-        let Some([closure, set]) = arena.operands_of(fact, Kind::Acyclic) else { continue };
+    let acyclic = facts.iter().filter_map(|&fact| Some((fact, arena.operands_of(fact, Kind::Acyclic)?)));
+    for (fact, [closure, set]) in acyclic.clone() {
+        let mut layout = Layout { arena, bounds, partition: sorted.of(closure), switchboard };
         // A cycle of these relations would pass through `set`, where the fact forbids it.
         let covered = |part: Ref| Some((relation(part)?, layout.starts_within(part, set, facts)?.unwrap_or(fact)));
         let (relations, types): (Vec<RelationId>, Vec<Ref>) =
-            parts(arena, arena[closure].operands[0]).into_iter().filter_map(covered).unzip();
-        if layout.narrow(&relations, |_, from, to| from < to) {
+            arena.parts(arena[closure].operands[0]).into_iter().filter_map(covered).unzip();
+        let classes = layout.narrow(&relations, |_, from, to| from < to);
+        if !classes.is_empty() {
+            sorted.ascend(fact, closure, &classes);
             relied_on.extend(types.into_iter().chain([fact]));
         }
     }
-}
-
-/// The operands of nested unions, to a small depth, or the expression itself.
-fn parts(arena: &Arena, expr: Ref) -> Vec<Ref> {
-    const MOST_OPENED: usize = 16;
-    let mut parts = vec![expr];
-    for _ in 0..MOST_OPENED {
-        let Some(index) = parts.iter().position(|&part| arena[part].kind == Kind::Union) else { break };
-        let union = parts.swap_remove(index);
-        parts.extend(&arena[union].operands);
+    // Any other expression has no bounds to narrow, so grounding asserts its ascent.
+    for (fact, [closure, _]) in acyclic {
+        let classes = classes_within(arena, bounds, sorted.of(closure), arena[closure].operands[0]);
+        if !classes.is_empty() && switchboard.fire(Technique::Ascents) {
+            sorted.ascend(fact, closure, &classes);
+            relied_on.push(fact);
+        }
     }
-    parts
+    *layers = sorted.finish(partition);
 }
 
 struct Layout<'a> {
@@ -53,14 +58,17 @@ struct Layout<'a> {
 
 impl Layout<'_> {
     fn chain(&mut self, next: RelationId, set: Ref) -> bool {
-        let only_class = self.known_atoms(set).filter(|atoms| {
+        let only_class = self.arena.known_atoms(set, self.bounds).filter(|atoms| {
             atoms.first().is_some_and(|&first| self.partition.members(self.partition.class_of(first)) == *atoms)
         });
         let only_class = only_class.map(|atoms| Rows::from_sorted(2, atoms.windows(2)));
         let are_neighbours = |members: &[AtomId], from, to| {
             members.binary_search(&from).is_ok_and(|index| members.get(index + 1) == Some(&to))
         };
-        let narrowed = self.narrow(&[next], are_neighbours);
+        let classes = self.narrow(&[next], are_neighbours);
+        let atoms: Vec<AtomId> = classes.into_iter().flat_map(|class| self.partition.members(class)).copied().collect();
+        let narrowed = !atoms.is_empty();
+        self.partition.isolate(atoms);
         let Bound { lower, upper } = &mut self.bounds.relations[next.0];
         if let Some(links) = only_class.filter(|links| narrowed && links.iter().all(|link| upper.rows().contains(link)))
         {
@@ -70,8 +78,8 @@ impl Layout<'_> {
     }
 
     /// Keeps, of the relations' pairs within any one class, those that `keep(members, from, to)`.
-    /// Does nothing, and says so, if a lower bound has such a pair: there is then no instance.
-    fn narrow(&mut self, relations: &[RelationId], keep: impl Fn(&[AtomId], AtomId, AtomId) -> bool) -> bool {
+    /// Returns the classes, which are none if a lower bound has such a pair: there is then no instance.
+    fn narrow(&mut self, relations: &[RelationId], keep: impl Fn(&[AtomId], AtomId, AtomId) -> bool) -> Vec<ClassId> {
         let partition = &*self.partition;
         let class_within = |row: &[AtomId]| {
             Some(partition.class_of(row[0]))
@@ -82,7 +90,7 @@ impl Layout<'_> {
             bounds().flat_map(|bound| bound.upper.rows().iter()).filter_map(class_within).collect();
         let required = bounds().flat_map(|bound| bound.lower.rows().iter()).any(|row| class_within(row).is_some());
         if classes.is_empty() || required || !self.switchboard.fire(Technique::OrderedBounds) {
-            return false;
+            return Vec::new();
         }
         for relation in relations {
             let upper = &mut self.bounds.relations[relation.0].upper;
@@ -93,20 +101,7 @@ impl Layout<'_> {
         }
         classes.sort_unstable();
         classes.dedup();
-        let atoms: Vec<AtomId> = classes.into_iter().flat_map(|class| partition.members(class)).copied().collect();
-        self.partition.isolate(atoms);
-        true
-    }
-
-    /// The atoms of a set that is the same in every instance.
-    fn known_atoms(&self, set: Ref) -> Option<&[AtomId]> {
-        match self.arena[set].kind {
-            Kind::Constant(index) => Some(self.arena.constants[index].atoms()),
-            Kind::Relation(relation) => Some(&self.bounds.relations[relation.0])
-                .filter(|bound| bound.is_exact())
-                .map(|bound| bound.upper.rows().atoms()),
-            _ => None,
-        }
+        classes
     }
 
     /// If every pair is known to start in `set`: the fact `relation in a -> b` that shows it, unless the bounds do.
@@ -114,14 +109,17 @@ impl Layout<'_> {
         let arena = self.arena;
         let Kind::Relation(id) = arena[relation].kind else { return None };
         let mut pairs = self.bounds.relations[id.0].upper.rows().iter();
-        if self.known_atoms(set).is_some_and(|atoms| pairs.all(|pair| atoms.binary_search(&pair[0]).is_ok())) {
+        if arena
+            .known_atoms(set, self.bounds)
+            .is_some_and(|atoms| pairs.all(|pair| atoms.binary_search(&pair[0]).is_ok()))
+        {
             return Some(None);
         }
-        let set_parts = parts(arena, set);
+        let set_parts = arena.parts(set);
         let is_type = |&fact: &Ref| {
             let whole = arena.operands_of(fact, Kind::Subset).filter(|&[part, _]| part == relation);
             let product = whole.and_then(|[_, whole]| arena.operands_of(whole, Kind::Product));
-            product.is_some_and(|[domain, _]| parts(arena, domain).iter().all(|part| set_parts.contains(part)))
+            product.is_some_and(|[domain, _]| arena.parts(domain).iter().all(|part| set_parts.contains(part)))
         };
         facts.iter().copied().find(is_type).map(Some)
     }

@@ -3,6 +3,8 @@
 //! Instances are ordered by their cells, in the order given, with true above false. The greatest
 //! of each isomorphism class passes, and still does when a comparison is cut short.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::Partition;
 use crate::control::{Interrupted, Pulse};
 use crate::logic::bounds::{AtomId, Row, Rows};
@@ -21,7 +23,15 @@ const MOST_IN_MATRICES: usize = 1 << 16;
 /// The cells that one swap exchanges, in order. The first of the first unequal pair must be true.
 pub(crate) type Comparison = Vec<(Lit, Lit)>;
 
-/// One comparison for each swap, over the cells of `tables` that `matter`. A missing cell is false.
+/// The cells of a relation or a witness. A missing cell is false.
+pub(crate) struct Table<'a> {
+    pub(crate) rows: &'a Rows,
+    pub(crate) lits: &'a [Lit],
+    /// For each column, whether swaps move its atoms.
+    pub(crate) moves: SmallVec<[bool; 8]>,
+}
+
+/// One comparison for each swap that moves some of the cells of `tables` that `matter`.
 pub(crate) fn comparisons<'a>(
     partition: &Partition,
     atoms: usize,
@@ -29,14 +39,28 @@ pub(crate) fn comparisons<'a>(
     matter: impl Fn(Lit) -> bool,
     pulse: &mut Pulse,
 ) -> Result<Vec<Comparison>, Interrupted> {
+    let tables = tables.into_iter().map(|(rows, lits)| Table { rows, lits, moves: smallvec![true; rows.arity()] });
+    let mut comparisons = swaps(partition.symmetric_classes(), atoms, tables, matter, pulse)?;
+    comparisons.retain(|comparison| !comparison.is_empty());
+    Ok(comparisons)
+}
+
+/// One comparison for each two neighbours in `classes`, in order.
+pub(crate) fn swaps<'a>(
+    classes: impl IntoIterator<Item = &'a [AtomId]>,
+    atoms: usize,
+    tables: impl Iterator<Item = Table<'a>>,
+    matter: impl Fn(Lit) -> bool,
+    pulse: &mut Pulse,
+) -> Result<Vec<Comparison>, Interrupted> {
     // For each atom but the last of its class: the next one, and the comparison for their swap.
     let (mut swaps, mut count) = (vec![None; atoms], 0);
-    for pair in partition.symmetric_classes().flat_map(|members| members.windows(2)) {
+    for pair in classes.into_iter().flat_map(|members| members.windows(2)) {
         swaps[pair[0].index()] = Some((pair[1], count));
         count += 1;
     }
     let mut comparisons = vec![Comparison::new(); count];
-    for (rows, lits) in tables.into_iter().filter(|_| count > 0) {
+    for Table { rows, lits, moves } in tables.filter(|table| count > 0 && table.moves.contains(&true)) {
         let room = |so_far: usize| match so_far {
             _ if so_far >= ENOUGH => 0,
             _ if so_far == 0 || rows.arity() == 2 => (MOST_IN_MATRICES / count).clamp(ENOUGH, LONGEST_IN_MATRIX),
@@ -44,32 +68,33 @@ pub(crate) fn comparisons<'a>(
         };
         let longest: Vec<usize> = comparisons.iter().map(|comparison| room(comparison.len())).collect();
         pulse.beat(count)?;
+        if longest.iter().all(|&room| room == 0) {
+            break;
+        }
         for (row, &lit) in rows.iter().zip(lits) {
             pulse.beat(row.len())?;
-            for (column, &atom) in row.iter().enumerate().filter(|_| matter(lit)) {
+            for (column, &atom) in row.iter().enumerate().filter(|&(column, _)| moves[column] && matter(lit)) {
                 let Some((next, swap)) = swaps[atom.index()] else { continue };
                 // Each pair is taken from its earlier cell, in which `atom` comes before `next`.
                 if comparisons[swap].len() < longest[swap]
-                    && !row[..column].iter().any(|&earlier| earlier == atom || earlier == next)
+                    && !row[..column]
+                        .iter()
+                        .zip(&moves)
+                        .any(|(&earlier, &moves)| moves && (earlier == atom || earlier == next))
                 {
-                    let swapped = |&other: &AtomId| {
-                        if other == atom {
-                            next
-                        } else if other == next {
-                            atom
-                        } else {
-                            other
-                        }
+                    let swapped = |(&other, &moves): (&AtomId, &bool)| match other {
+                        _ if moves && other == atom => next,
+                        _ if moves && other == next => atom,
+                        _ => other,
                     };
                     let image = rows
-                        .position(&row.iter().map(swapped).collect::<Row>())
+                        .position(&row.iter().zip(&moves).map(swapped).collect::<Row>())
                         .map_or(Lit::FALSE, |index| lits[index]);
                     comparisons[swap].extend((lit != image).then_some((lit, image)));
                 }
             }
         }
     }
-    comparisons.retain(|comparison| !comparison.is_empty());
     Ok(comparisons)
 }
 
