@@ -22,6 +22,7 @@ use std::net::Ipv4Addr;
 use criterion::{Criterion, criterion_group, criterion_main};
 
 use random::Random;
+use relfind::Formula;
 use rule::{Action, Rule, Span};
 
 /// A block in one of 16 sites of 32 subnets, with one of these prefix lengths.
@@ -84,6 +85,33 @@ fn rewritten(random: &mut Random, rules: &[Rule], percent: usize) -> Vec<Rule> {
     list.into_iter().zip(1..).map(|(rule, line)| Rule { line, ..rule }).collect()
 }
 
+/// Which rules can be the first to match: as one question, and as a loop of questions to a search.
+fn first_matches(criterion: &mut Criterion, rules: &[Rule]) {
+    let (length, rules) = (rules.len(), Vec::from_iter(rules));
+    let model = unknown::UnknownPacket::within(&rules[length - 1].traffic, &rules).unwrap();
+    let mut reached = Formula::from(true);
+    let fires = Vec::from_iter(rules.iter().map(|rule| {
+        let matched = model.matches(rule);
+        let fires = (&reached & &matched).labelled("fires");
+        reached = &reached & !matched;
+        fires
+    }));
+    let search = || {
+        let mut search = model.search.solver().search(model.search.bounds());
+        search.add(Formula::all(model.search.constraints())).unwrap();
+        search
+    };
+    criterion.bench_function(&format!("which can hold/{length}"), |bencher| {
+        bencher.iter(|| search().explore().which_can_hold(&fires).unwrap());
+    });
+    criterion.bench_function(&format!("which can hold, by a loop/{length}"), |bencher| {
+        bencher.iter(|| {
+            let mut search = search();
+            Vec::from_iter(fires.iter().map(|fires| search.solve_assuming(fires).unwrap()))
+        });
+    });
+}
+
 fn analyses(criterion: &mut Criterion) {
     for length in [500, 5000] {
         let random = &mut Random::new(1);
@@ -103,6 +131,8 @@ fn analyses(criterion: &mut Criterion) {
         criterion.bench_function(&format!("shadowed/{length}"), |bencher| {
             bencher.iter(|| assert!(!shadow::shadowed(&old).unwrap().is_empty()));
         });
+
+        first_matches(criterion, &old[old.len() - length.min(2000)..]);
 
         let is_met = |rule: &&Rule| unknown::violation(&old, rule).unwrap().is_none();
         let required: Vec<Rule> = old.iter().step_by(length / 50).filter(is_met).cloned().collect();

@@ -1,7 +1,8 @@
 //! Finds out, for each of many propositions, whether it can hold, in far fewer calls than one each.
 //!
 //! Every instance settles all the goals that hold in it. Goals are also assumed in batches, which
-//! double after a success and halve after a failure.
+//! double after a success and halve after a failure. Where goals exclude each other neither helps,
+//! so each is tried ever less often while it fails.
 
 use super::session::Session;
 use crate::control::error::{Error, Result, Stop};
@@ -12,6 +13,29 @@ pub(super) struct Sweep {
     /// The positions of the unsettled goals, the next to be tried last.
     open: Vec<usize>,
     batch: usize,
+    /// How many goals, at the end of `open`, the last probe assumed.
+    assumed: usize,
+    batching: Backoff,
+    harvesting: Backoff,
+}
+
+/// Waits twice as many turns after each failure in a row.
+#[derive(Default)]
+struct Backoff {
+    wait: usize,
+    left: usize,
+}
+
+impl Backoff {
+    fn is_due(&mut self) -> bool {
+        self.left = self.left.saturating_sub(1);
+        self.left == 0
+    }
+
+    fn note(&mut self, has_paid: bool) {
+        self.wait = if has_paid { 0 } else { 2 * self.wait + 1 };
+        self.left = self.wait;
+    }
 }
 
 pub(super) enum Probe {
@@ -27,19 +51,31 @@ pub(super) enum Probe {
 
 impl Sweep {
     pub(super) fn new(goals: Vec<Proposition>) -> Self {
-        Self { open: (0..goals.len()).rev().collect(), goals, batch: 1 }
+        Self {
+            open: (0..goals.len()).rev().collect(),
+            goals,
+            batch: 1,
+            assumed: 0,
+            batching: Backoff::default(),
+            harvesting: Backoff::default(),
+        }
     }
 
     pub(super) fn is_done(&self) -> bool {
         self.open.is_empty()
     }
 
-    /// Settles the open goals that hold in the search's instance, and gives their positions.
+    /// Settles open goals that hold in the search's instance, and gives their positions.
     pub(super) fn harvest(&mut self, session: &mut Session) -> Result<Vec<usize>> {
-        let (mut met, mut open) = (Vec::new(), Vec::new());
+        let mut met = self.open.split_off(self.open.len() - std::mem::take(&mut self.assumed));
+        if !self.harvesting.is_due() {
+            return Ok(met);
+        }
+        let mut open = Vec::new();
         for &goal in &self.open {
             if session.meets(self.goals[goal])? { &mut met } else { &mut open }.push(goal);
         }
+        self.harvesting.note(open.len() < self.open.len());
         self.open = open;
         Ok(met)
     }
@@ -53,10 +89,16 @@ impl Sweep {
         self.batch = batch.len().div_ceil(2);
         match session.is_satisfiable(&assumptions) {
             Ok(true) => {
-                self.batch = batch.len() * 2;
+                if batch.len() > 1 {
+                    self.batching.note(true);
+                }
+                (self.assumed, self.batch) = (batch.len(), if self.batching.is_due() { batch.len() * 2 } else { 1 });
                 Ok(Probe::Met)
             }
             Ok(false) => {
+                if batch.len() == 2 {
+                    self.batching.note(false);
+                }
                 let to_blame = |&place: &usize| batch.len() == 1 || session.failed(goal(place));
                 Ok(match Vec::from_iter(batch.clone().filter(to_blame))[..] {
                     [place] => Probe::Refuted(self.open.remove(place)),
