@@ -13,7 +13,7 @@ mod model;
 mod outcome;
 mod preparation;
 mod proposition;
-mod race;
+
 mod record;
 mod refinement;
 mod search;
@@ -26,7 +26,7 @@ mod whole;
 
 pub(crate) use model::{Witnesses, present};
 pub use outcome::{Outcome, Statistics, Verdict};
-pub(crate) use race::Race;
+
 pub use record::Proposition;
 pub(crate) use refinement::{Draft, Lifetime, Refiner};
 pub use search::Search;

@@ -9,11 +9,12 @@ use crate::control::{Account, Cancel, Interrupt, Observer, Progress};
 use crate::logic::bounds::{Bounds, Instance};
 use crate::logic::eval::Evaluator;
 use crate::logic::syntax::Formula;
-use crate::sat::Backend;
+use crate::sat::team::Team;
+use crate::sat::{Backend, Factory};
 use crate::translate::circuit::LARGEST_BUDGET;
 use crate::translate::technique::{Switchboard, Technique};
 
-type Factory = Arc<dyn Fn() -> Box<dyn Backend> + Send + Sync>;
+const MOST_THREADS: usize = 1024;
 
 /// Settings for solving. It holds no problem, is cheap to clone, and can serve many threads at once.
 #[derive(Clone)]
@@ -105,10 +106,10 @@ impl Solver {
         Self { symmetry_breaking: on, ..self }
     }
 
-    /// Lets [`solve`](Self::solve) race strategies on up to this many threads. With more than one,
+    /// Lets every question split a hard SAT search among this many threads, up to 1,024. With more than one,
     /// runs may give different instances.
     pub fn threads(self, threads: usize) -> Self {
-        Self { threads: threads.max(1), ..self }
+        Self { threads: threads.clamp(1, MOST_THREADS), ..self }
     }
 
     /// Whether to confirm each instance with the [evaluator](crate::Evaluator). Debug builds do by default.
@@ -169,8 +170,11 @@ impl Solver {
 
     pub(crate) fn new_backend(&self) -> Result<Box<dyn Backend>> {
         let missing = || Error::Usage(Misuse::NoBackend);
-        let backend = self.backend.as_ref().ok_or_else(missing)?();
-        self.expect_limits_kept(&*backend).map(|()| backend)
+        let make = self.backend.clone().ok_or_else(missing)?;
+        let backend = make();
+        self.expect_limits_kept(&*backend)?;
+        let is_team = self.threads > 1 && backend.conflicts().is_some();
+        Ok(if is_team { Box::new(Team::new(backend, make, self.threads, self.switchboard.is_eager)) } else { backend })
     }
 
     pub(super) fn expect_limits_kept(&self, backend: &dyn Backend) -> Result<()> {

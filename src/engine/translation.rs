@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Instant;
 
-use super::agenda::{self, Stage};
+use super::agenda::{self, Conjunct, Stage};
 use super::backend_calls::{load, run};
 use super::backlog::{Backlog, Label};
 use super::lowering::{Constraint, Lowering};
@@ -104,10 +104,11 @@ impl Translation {
         }
         let staged = selector == Lit::TRUE && self.circuit.switchboard.allows(Technique::FactsFirst);
         let stage = |formula| if staged { agenda::stage(arena, &self.scope.bounds, formula) } else { Stage::Rest };
-        let mut conjuncts: Vec<_> = agenda::conjuncts(arena, constraints.iter().copied())
-            .into_iter()
-            .map(|conjunct| (stage(conjunct.formula), conjunct))
-            .collect();
+        // Behind a selector nothing is learnt from a conjunct, and a shared conjunction is best left one literal.
+        let whole = || constraints.iter().enumerate().map(|(owner, it)| Conjunct { formula: it.root, owner }).collect();
+        let conjuncts =
+            if selector == Lit::TRUE { agenda::conjuncts(arena, constraints.iter().copied()) } else { whole() };
+        let mut conjuncts: Vec<_> = conjuncts.into_iter().map(|conjunct| (stage(conjunct.formula), conjunct)).collect();
         conjuncts.sort_by_key(|&(stage, _)| stage);
         let mut decided = self.circuit.fixed_inputs;
         self.owners.push_back((self.circuit.asserted.len(), None));
@@ -255,7 +256,7 @@ impl Translation {
             missing => missing.insert(solver.new_backend()?),
         };
         solver.expect_limits_kept(&**backend)?;
-        let limits = Limits { interrupt: self.circuit.meter.pulse.interrupt.clone(), conflicts };
+        let limits = Limits { interrupt: self.circuit.meter.pulse.interrupt.clone(), conflicts, longest_lesson: 0 };
         load(&mut **backend, &self.encoder.output, &mut self.given, &limits.interrupt)?;
         self.encoder.output.clear();
         self.given = 0;

@@ -21,11 +21,18 @@ pub struct Batsat {
 struct Watcher {
     limits: Limits,
     learnt: u64,
+    lessons: Vec<Vec<Literal>>,
 }
 
 impl batsat::Callbacks for Watcher {
-    fn on_new_clause(&mut self, _clause: &[Lit], kind: ClauseKind) {
-        self.learnt += u64::from(matches!(kind, ClauseKind::Learnt));
+    fn on_new_clause(&mut self, clause: &[Lit], kind: ClauseKind) {
+        if matches!(kind, ClauseKind::Learnt) {
+            self.learnt += 1;
+            let literal = |lit: &Lit| Literal::of_variable(lit.var().idx() as usize + 1).negated_if(lit.sign());
+            self.lessons.extend(
+                (1..=self.limits.longest_lesson).contains(&clause.len()).then(|| clause.iter().map(literal).collect()),
+            );
+        }
     }
 
     fn stop(&self) -> bool {
@@ -56,7 +63,7 @@ impl Backend for Batsat {
 
     fn solve(&mut self, assumptions: &[Literal], limits: &Limits) -> Result<Answer, Failure> {
         self.mention(assumptions);
-        *self.solver.cb_mut() = Watcher { limits: limits.clone(), learnt: 0 };
+        *self.solver.cb_mut() = Watcher { limits: limits.clone(), ..Watcher::default() };
         let answer = self.solver.solve_limited(&self.clause);
         self.final_conflict = self.solver.unsat_core().to_vec();
         self.final_conflict.sort_unstable();
@@ -80,5 +87,9 @@ impl Backend for Batsat {
 
     fn conflicts(&self) -> Option<u64> {
         Some(self.solver.num_conflicts())
+    }
+
+    fn lessons(&mut self) -> Vec<Vec<Literal>> {
+        std::mem::take(&mut self.solver.cb_mut().lessons)
     }
 }

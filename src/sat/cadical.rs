@@ -44,6 +44,8 @@ struct Core {
 struct Watcher {
     interrupt: Interrupt,
     learnt: u64,
+    longest_lesson: usize,
+    lessons: Vec<Vec<Literal>>,
 }
 
 impl cadical::Callbacks for Watcher {
@@ -56,8 +58,12 @@ impl cadical::Callbacks for Watcher {
     }
 
     /// CaDiCaL exposes no statistics, but learns one clause for nearly every conflict.
-    fn learn(&mut self, _clause: &[i32]) {
+    fn learn(&mut self, clause: &[i32]) {
         self.learnt += 1;
+        if (1..=self.longest_lesson).contains(&clause.len()) {
+            let literals = clause.iter().map(|&number| Literal::from_dimacs(number - SPARE * number.signum()));
+            self.lessons.extend(literals.collect::<Option<_>>());
+        }
     }
 }
 
@@ -76,7 +82,8 @@ impl Core {
             loaded += clause.len();
         }
         drop(backlog);
-        self.solver.set_callbacks(Some(Watcher { interrupt: pulse.interrupt, learnt: 0 }));
+        let (interrupt, longest_lesson) = (pulse.interrupt, limits.longest_lesson);
+        self.solver.set_callbacks(Some(Watcher { interrupt, longest_lesson, ..Watcher::default() }));
         if let Some(conflicts) = limits.conflicts.and_then(|conflicts| i32::try_from(conflicts).ok()) {
             self.solver.set_limit("conflicts", conflicts).map_err(|error| error.to_string())?;
         }
@@ -148,6 +155,11 @@ impl Backend for Cadical {
 
     fn conflicts(&self) -> Option<u64> {
         Some(self.conflicts)
+    }
+
+    fn lessons(&mut self) -> Vec<Vec<Literal>> {
+        let watcher = self.core.as_mut().and_then(|core| core.solver.get_callbacks());
+        watcher.map_or_else(Vec::new, |watcher| std::mem::take(&mut watcher.lessons))
     }
 }
 

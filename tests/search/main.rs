@@ -10,6 +10,6 @@ mod fixtures;
 mod incremental;
 mod model;
 mod preparation;
-#[cfg(feature = "cadical")]
+#[cfg(all(feature = "batsat", feature = "cadical"))]
 mod threads;
 mod workloads;

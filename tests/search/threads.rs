@@ -1,50 +1,47 @@
-//! Strategies that race on several threads.
+//! Hard calls that are split among threads.
 
-use std::thread::{self, ThreadId};
-use std::time::Duration;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use relfind::sat::{Answer, Backend, Cadical, Failure, Limits, Literal};
-use relfind::{Cancel, Outcome, Solver, Stop};
+use relfind::sat::{Batsat, Cadical};
+use relfind::{Cancel, CoreOptions, Outcome, Result, Solver, Stop, Technique};
 
 use crate::common::{Problem, brute_force, for_seeds};
-
-/// CaDiCaL, except that on one thread it waits to be interrupted, so that a rival must win.
-struct StuckOn(ThreadId, Cadical);
-
-impl Backend for StuckOn {
-    fn add_clause(&mut self, clause: &[Literal]) {
-        self.1.add_clause(clause);
-    }
-
-    fn solve(&mut self, assumptions: &[Literal], limits: &Limits) -> Result<Answer, Failure> {
-        if thread::current().id() != self.0 {
-            return self.1.solve(assumptions, limits);
-        }
-        while limits.interrupt.reason().is_none() {
-            thread::sleep(Duration::from_micros(100));
-        }
-        Ok(Answer::Unknown)
-    }
-
-    fn value(&self, literal: Literal) -> bool {
-        self.1.value(literal)
-    }
-}
+use crate::fixtures::pigeons;
 
 #[test]
-fn a_rival_gives_the_right_answer_and_stops_the_leader() {
+fn threads_agree_with_brute_force() {
     for_seeds(150, |seed| {
-        let (Problem { formula, bounds }, leader) = (Problem::from_seed(seed), thread::current().id());
-        let solver = Solver::new().backend(move || StuckOn(leader, Cadical::default()));
-        let solver = solver.threads(2 + seed as usize % 4).timeout(Duration::from_secs(60));
+        let (Problem { formula, bounds }, solver) =
+            (Problem::from_seed(seed), Solver::new().eager().threads(2 + seed as usize % 3));
         let (found, expected) =
             (solver.solve(&formula, &bounds).unwrap().decided().unwrap(), brute_force(&formula, &bounds));
         assert!(found.map_or(expected.is_empty(), |instance| expected.contains(&instance)));
+        assert_eq!(solver.count(&formula, &bounds).unwrap(), expected.len().into());
     });
 }
 
 #[test]
-fn a_cancelled_race_is_a_stop() {
+fn cubes_cover_a_refutation_its_core_and_the_instances_beside_it() -> Result<()> {
+    let (problem, made) = (pigeons(6), Arc::new(AtomicUsize::new(0)));
+    let (formula, counter) = (&problem.formula & problem.nest.some().labelled("idle"), made.clone());
+    let cadical = Solver::new().backend(move || {
+        counter.fetch_add(1, Ordering::Relaxed);
+        Cadical::default()
+    });
+    for solver in [cadical, Solver::new().backend(Batsat::default)] {
+        let solver = solver.symmetry_breaking(false).without(Technique::SmallScopes).eager().threads(4);
+        let diagnosis = solver.diagnose(&formula, &problem.bounds, CoreOptions::new().minimal(true))?;
+        assert_eq!(Vec::from_iter(diagnosis.core().expect("a pigeon is left over").labels()), ["housed", "alone"]);
+        let stopped = solver.conflict_budget(20).solve(&formula, &problem.bounds)?;
+        assert_eq!(stopped, Outcome::Stopped(Stop::Conflicts));
+    }
+    assert!(made.load(Ordering::Relaxed) >= 8, "each of the two questions has a back end for each thread");
+    Ok(())
+}
+
+#[test]
+fn a_cancelled_team_is_a_stop() {
     let (Problem { formula, bounds }, cancel) = (Problem::from_seed(1), Cancel::new());
     cancel.cancel();
     assert_eq!(

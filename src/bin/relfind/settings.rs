@@ -30,7 +30,7 @@ pub struct Translation {
 pub struct Settings {
     #[command(flatten)]
     translation: Translation,
-    /// Race strategies on up to this many threads
+    /// Split a hard search among this many threads
     #[arg(long, value_name = "N", default_value = "1")]
     threads: NonZeroUsize,
     /// Use this SAT solver: MiniSat, or a program that answers in `s` and `v` lines. No shell is involved

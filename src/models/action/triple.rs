@@ -159,7 +159,7 @@ impl<'t> Check<'t> {
     fn find(&self, goal: Goal, iterations: usize) -> Result<Option<Run>> {
         let (unrolling, root) = self.unroll(goal, iterations)?;
         let found = self.solver.solve(&unrolling.claims[root.0].formula, &unrolling.states.bounds)?.decided()?;
-        let solver = &self.solver.clone().threads(1);
+        let solver = &self.solver;
         let replay = |instance| {
             Replay { unrolling: &unrolling, instance, solver, blank: unrolling.states.bounds.retaining(|_| false) }
                 .run(root, self.bounds)

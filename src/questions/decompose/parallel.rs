@@ -7,17 +7,17 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use std::thread;
 
 use super::{Decomposition, Parts};
-
+use crate::control::Cancel;
 use crate::control::error::{Error, Result};
-use crate::engine::{Outcome, Race, Solver};
+use crate::engine::{Outcome, Solver};
 use crate::logic::bounds::Instance;
 use crate::logic::problem::Problem;
 
-/// More threads than this are not started, whatever the settings ask for.
-const MOST_THREADS: usize = 1024;
-
-struct Work {
-    race: Race<Option<Instance>>,
+struct Race {
+    /// For one thread, and cancelled once there is an answer.
+    solver: Solver,
+    finish: Cancel,
+    answer: OnceLock<Option<Instance>>,
     /// The first reason why the parts cannot prove the problem unsatisfiable.
     gap: OnceLock<Error>,
 }
@@ -28,39 +28,49 @@ impl Solver {
     /// With several [threads](Self::threads), one of them solves the undivided problem, and the first
     /// answer wins. A timeout is for the whole call, and a conflict budget for each part.
     pub fn solve_decomposed(&self, decomposition: &Decomposition) -> Result<Outcome> {
-        let (work, threads) = (Work { race: Race::new(self), gap: OnceLock::new() }, self.threads.min(MOST_THREADS));
+        let finish = Cancel::new();
+        let solver = self.started().threads(1).cancel_with(&finish);
+        let race = Race { solver, finish, answer: OnceLock::new(), gap: OnceLock::new() };
+        let threads = self.threads;
         thread::scope(|scope| {
             if threads > 1 {
-                work.race
-                    .enter(scope, || work.solve(&decomposition.whole()).into_iter().for_each(|it| work.race.end(it)));
+                // Where a thread cannot be had, the others do its work.
+                let _ = thread::Builder::new().spawn_scoped(scope, || {
+                    race.solve(&decomposition.whole()).into_iter().for_each(|answer| race.end(answer));
+                });
             }
-            work.solve_parts(decomposition, threads.saturating_sub(2));
+            race.solve_parts(decomposition, threads.saturating_sub(2));
         });
-        Outcome::of(match (work.race.answer(), work.gap.into_inner()) {
+        Outcome::of(match (race.answer.into_inner(), race.gap.into_inner()) {
             (None, Some(gap)) => Err(gap),
             (answer, _) => Ok(answer.flatten()),
         })
     }
 }
 
-impl Work {
+impl Race {
     fn solve(&self, problem: &Problem) -> Result<Option<Instance>> {
-        self.race.solver.solve(&problem.formula, &problem.bounds)?.decided()
+        self.solver.solve(&problem.formula, &problem.bounds)?.decided()
+    }
+
+    fn end(&self, answer: Option<Instance>) {
+        self.answer.get_or_init(|| answer);
+        self.finish.cancel();
     }
 
     /// Works on this thread and on `helpers` more.
     fn solve_parts(&self, decomposition: &Decomposition, helpers: usize) {
-        match self.race.solver.split(decomposition).map(Mutex::new) {
+        match self.solver.split(decomposition).map(Mutex::new) {
             Ok(parts) => thread::scope(|scope| {
                 for _ in 0..helpers {
-                    self.race.enter(scope, || self.work(&parts));
+                    let _ = thread::Builder::new().spawn_scoped(scope, || self.work(&parts));
                 }
                 self.work(&parts);
             }),
             Err(error) => self.leave_gap(error),
         }
         if self.gap.get().is_none() {
-            self.race.end(None);
+            self.end(None);
         }
     }
 
@@ -69,7 +79,7 @@ impl Work {
         while let Some(part) = next() {
             match part.and_then(|part| self.solve(&part)) {
                 Ok(None) => {}
-                Ok(found) => return self.race.end(found),
+                Ok(found) => return self.end(found),
                 Err(error) => self.leave_gap(error),
             }
         }

@@ -131,7 +131,7 @@ impl Walk {
                 return Ok(Some(solution));
             }
             let solver: &mut Solver = spending.get_or_insert_with(|| solver.clone());
-            let limits = Limits { interrupt: solver.interrupt(), conflicts: solver.conflict_budget };
+            let limits = Limits { interrupt: solver.interrupt(), conflicts: solver.conflict_budget, longest_lesson: 0 };
             let Some(backend) = self.cubes.solve(solver, &limits)? else { return Ok(None) };
             let mut model = self.whole.model(|literal| backend.value(literal));
             if !self.whole.passes(&model, solver)? {
