@@ -86,8 +86,9 @@ impl Encoder {
 
     /// Encodes the asserted clauses before index `end`, and whatever else is scheduled.
     pub(crate) fn encode(&mut self, circuit: &mut Circuit, end: usize) -> Built {
-        let mut spelled = Clauses::default();
+        let (mut spelled, mut counted) = (Clauses::default(), self.output.len());
         loop {
+            circuit.clauses += self.output.len() - std::mem::replace(&mut counted, self.output.len());
             if let Some((prefix, lit)) = self.agenda.pop() {
                 circuit.spell_out(lit, &mut spelled);
                 spelled.iter().for_each(|clause| self.write(circuit, &prefix, clause));
@@ -105,7 +106,7 @@ impl Encoder {
                 if self.has_inlined {
                     circuit.switchboard.used.insert(Technique::Inlining);
                 }
-                return Ok(());
+                return circuit.charge();
             }
         }
     }

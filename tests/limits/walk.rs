@@ -18,7 +18,7 @@ const NO_QUESTIONS: [(&str, &str); 6] = [
     (
         "Solver",
         "new backend timeout deadline cancel_with conflict_budget memory_budget on_progress symmetry_breaking \
-         threads verify verifies interrupt without started reserve search explore traces",
+         threads verify verifies interrupt eager with_limits_of without started reserve search explore traces",
     ),
     (
         "Search",

@@ -22,6 +22,8 @@ use crate::translate::technique::Switchboard;
 /// What a gate or an input, and each wire, is taken to cost in bytes, here and in the back end.
 const GATE_BYTES: usize = 288;
 const WIRE_BYTES: usize = 32;
+/// What a short clause takes in the back end. A multiplexer has one for each pair of wires, or more.
+const CLAUSE_BYTES: usize = 128;
 /// Wires and gates are numbered in 32 bits.
 pub(crate) const LARGEST_BUDGET: usize = (WIRE_BYTES / 2).saturating_mul(u32::MAX as usize);
 
@@ -69,6 +71,8 @@ pub(crate) struct Circuit {
     /// Asserted clauses that the encoder has not taken yet.
     pub(crate) asserted: Clauses,
     asserted_wires: usize,
+    /// How many clauses the encoder has written.
+    pub(crate) clauses: usize,
 
     /// Whether the assertions are known to contradict each other.
     pub(crate) contradictory: bool,
@@ -91,6 +95,7 @@ impl Circuit {
             scratch: Vec::new(),
             asserted: Clauses::default(),
             asserted_wires: 0,
+            clauses: 0,
 
             contradictory: false,
             fixed_inputs: 0,
@@ -170,7 +175,8 @@ impl Circuit {
 
     /// The estimated memory, were every gate to reach the back end.
     pub(crate) fn footprint(&self) -> usize {
-        self.gates.len() * GATE_BYTES + (self.wires.len() + self.asserted_wires) * WIRE_BYTES
+        let wires = (self.wires.len() + self.asserted_wires) * WIRE_BYTES;
+        self.gates.len() * GATE_BYTES + wires.max(self.clauses * CLAUSE_BYTES)
     }
 
     /// Fails unless `bytes` more would stay within the budget.
