@@ -25,6 +25,7 @@ pub(super) const FACTS: &[Rule<Formula>] = &[
         Some(match g.random.below(4) {
             0 => steps.closure().intersection(Expr::iden()).no(),
             1 => !nodes.exists(|x| x.is_in(x.join(steps.closure()))),
+            2 => Expr::iden().intersection(&nodes * Expr::univ()).intersection(steps.closure()).no(),
             _ => nodes.forall(|x| !x.is_in(x.join(steps.closure()))),
         })
     }),
@@ -41,6 +42,7 @@ pub(super) const FACTS: &[Rule<Formula>] = &[
     }),
     ("ordering", 4, |g, _| g.graph().map(|(r, nodes)| r.total_order(nodes))),
     ("ordering with ends", 4, ordering_with_ends),
+    ("order in formulas", 4, order_in_formulas),
     ("definition", 4, |g, at| {
         let relation = g.field(|_| true)?.relation;
         Some(relation.equals(g.expr_at(at.with_arity(relation.arity()))))
@@ -71,6 +73,7 @@ pub(super) const NARROWING: &[Rule<Formula>] = &[
     ("laid order", 6, |g, _| g.graph().map(|(r, nodes)| r.total_order(nodes))),
     ("laid order with ends", 1, ordering_with_ends),
     ("laid hierarchy", 5, |g, _| g.graph().map(|(r, _)| r.acyclic())),
+    ("laid order in formulas", 4, order_in_formulas),
     ("laid forest", 2, |g, _| g.graph().map(|(r, nodes)| r.partial_function(&nodes, &nodes) & r.acyclic())),
     ("mapping", 2, |g, _| g.binary().map(|(r, from, to)| r.function(from, to))),
     ("least size", 2, |g, _| Some(g.relation(1)?.count().ge(g.random.between(1, 4)))),
@@ -91,6 +94,28 @@ pub(super) const NAMING: &[Rule<Formula>] = &[
     }),
     ("anything with atoms", 2, |g, at| Some(g.formula_at(at))),
 ];
+
+/// The laws of an order, or nearly, each perhaps under a universal that it does not use.
+fn order_in_formulas(g: &mut Generator, at: Place) -> Option<Formula> {
+    let (r, nodes) = g.graph()?;
+    let (both_ways, other) = (r.intersection(r.transpose()), g.set(at));
+    let laws = [
+        g.random.pick(&[r.join(&r).is_in(&r), r.equals(r.closure()), r.closure().is_in(&r), r.is_in(r.join(&r))]),
+        g.random.pick(&[
+            both_ways.no(),
+            both_ways.is_in(Expr::iden()),
+            r.intersection(Expr::iden()).no(),
+            r.acyclic(),
+            r.some(),
+        ]),
+    ];
+    let laws = laws.map(|law| match g.random.below(4) {
+        0 => nodes.forall(|x| &law & x.is_in(Expr::univ())),
+        1 => other.forall(|_| law.clone()),
+        _ => law,
+    });
+    Some(Formula::all(laws) & g.random.pick(&[r.is_in(&nodes * &nodes), true.into()]))
+}
 
 fn ordering_with_ends(g: &mut Generator, at: Place) -> Option<Formula> {
     let (next, nodes) = g.graph()?;

@@ -161,3 +161,21 @@ fn atoms_tied_to_integers_are_not_interchangeable() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn an_order_is_laid_out_however_it_is_spelled() -> Result<()> {
+    let (r, nodes, bounds) = graph(0, &[])?;
+    let (typed, both_ways) = (r.is_in(&nodes * &nodes), r.intersection(r.transpose()));
+    for order in [
+        r.join(&r).is_in(&r) & both_ways.is_in(Expr::iden()),
+        r.equals(r.closure()) & r.intersection(Expr::iden()).no(),
+        &typed & Expr::iden().intersection(&nodes * Expr::univ()).intersection(r.closure()).no(),
+        &typed & nodes.forall(|x| r.acyclic() & x.join(&r).lone()),
+    ] {
+        assert!(Solver::new().solve_with_statistics(&order, &bounds)?.1.used(Technique::OrderedBounds), "{order}");
+        assert!(is_satisfiable(&(&order & r.some()), &bounds));
+    }
+    // With no node the universal says nothing, and a relation that is not typed may have a cycle.
+    assert!(is_satisfiable(&(nodes.forall(|_| r.acyclic()) & (both_ways - Expr::iden()).some()), &bounds));
+    Ok(())
+}

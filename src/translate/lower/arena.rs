@@ -142,7 +142,7 @@ impl Arena {
 
     /// The operands of nested unions, to a small depth, or the expression itself.
     pub(crate) fn parts(&self, expr: Ref) -> Vec<Ref> {
-        const MOST_OPENED: usize = 16;
+        const MOST_OPENED: usize = 64;
         let mut parts = vec![expr];
         for _ in 0..MOST_OPENED {
             let Some(index) = parts.iter().position(|&part| self[part].kind == Kind::Union) else { break };

@@ -1,6 +1,6 @@
 //! Recognises statements about a closure that need far less than all of its pairs.
 //!
-//! `no ^r & iden` and `all x: d | !(x in x.^r)` say that no atom (of `d`) lies on a cycle of `r`.
+//! `no ^r & iden & (d -> univ)` and `all x: d | !(x in x.^r)` say that no atom of `d` lies on a cycle of `r`.
 //! `x.^r` meets `s` exactly when `x` meets `^r.s`, so where `x` varies in a loop and `s` does not,
 //! one search backward from `s` replaces a search from each `x`.
 
@@ -50,18 +50,33 @@ impl Arena {
     }
 
     pub(super) fn no(&mut self, expr: Ref) -> Ref {
-        let diagonal_of = |[iden, closure]: [Ref; 2]| {
-            (self[iden].kind == Kind::Iden && self[closure].kind == Kind::Closure).then_some(closure)
-        };
-        let closure =
-            self.operands_of(expr, Kind::Intersection).and_then(|[a, b]| diagonal_of([a, b]).or(diagonal_of([b, a])));
-        match closure {
-            Some(closure) if self.switchboard.fire(Technique::ClosurePatterns) => {
+        match self.as_cycles(expr) {
+            Some((closure, sets)) if self.switchboard.fire(Technique::ClosurePatterns) => {
                 let univ = self.univ();
-                self.intern(Kind::Acyclic, &[closure, univ])
+                let sets = sets.into_iter().filter(|&set| set != univ);
+                let set = sets.reduce(|a, b| if a == b { a } else { self.intern(Kind::Intersection, &[a, b]) });
+                self.intern(Kind::Acyclic, &[closure, set.unwrap_or(univ)])
             }
             _ => self.intern(Kind::No, &[expr]),
         }
+    }
+
+    /// The closure and the sets of `^r & iden & (a -> b) & ...`, in any order.
+    fn as_cycles(&self, expr: Ref) -> Option<(Ref, Vec<Ref>)> {
+        const MOST_PARTS: usize = 12;
+        let mut pending = self.operands_of::<2>(expr, Kind::Intersection).filter(|_| self[expr].arity == 2)?.to_vec();
+        let (mut closure, mut has_iden, mut sets) = (None, false, Vec::new());
+        for _ in 0..MOST_PARTS {
+            let Some(part) = pending.pop() else { return Some((closure.filter(|_| has_iden)?, sets)) };
+            match self[part].kind {
+                Kind::Intersection => pending.extend(&self[part].operands),
+                Kind::Product => sets.extend(&self[part].operands),
+                Kind::Iden => has_iden = true,
+                Kind::Closure if closure.is_none() => closure = Some(part),
+                _ => return None,
+            }
+        }
+        None
     }
 
     /// `all variable: domain | body` as a statement of acyclicity, if it is one.

@@ -1,5 +1,6 @@
 //! Finds interchangeable atoms, and keeps the search from trying them in every order.
 
+mod implied_orders;
 mod layers;
 mod ordered_bounds;
 mod partition;

@@ -3,6 +3,7 @@
 //! Any instance can be permuted so that, within a class, a chain visits the atoms in order, or the
 //! edges of an acyclic relation all lead to later atoms. That uses up the class's symmetry.
 
+use super::implied_orders::implied_orders;
 use super::layers::{SortedPartition, classes_within};
 use super::{ClassId, Partition};
 use crate::logic::bounds::{AtomId, Bound, Bounds, Rows, TupleSet};
@@ -23,6 +24,17 @@ pub(crate) fn lay_out_orders(premises: &mut Premises) {
             && (Layout { arena, bounds, partition: sorted.of(next), switchboard }).chain(id, set)
         {
             relied_on.push(fact);
+        }
+    }
+    for (order, evidence) in implied_orders(arena, facts) {
+        let Some(id) = relation(order) else { continue };
+        let mut layout = Layout { arena, bounds, partition: sorted.of(order), switchboard };
+        let starts =
+            evidence.iter().flat_map(|it| it.starts).flatten().map(|set| layout.starts_within(order, set, facts));
+        if let Some(types) = starts.collect::<Option<Vec<_>>>()
+            && layout.spend(id, |_, from, to| from <= to)
+        {
+            relied_on.extend(types.into_iter().flatten().chain(evidence.iter().map(|it| it.fact)));
         }
     }
     let acyclic = facts.iter().filter_map(|&fact| Some((fact, arena.operands_of(fact, Kind::Acyclic)?)));
@@ -65,16 +77,21 @@ impl Layout<'_> {
         let are_neighbours = |members: &[AtomId], from, to| {
             members.binary_search(&from).is_ok_and(|index| members.get(index + 1) == Some(&to))
         };
-        let classes = self.narrow(&[next], are_neighbours);
-        let atoms: Vec<AtomId> = classes.into_iter().flat_map(|class| self.partition.members(class)).copied().collect();
-        let narrowed = !atoms.is_empty();
-        self.partition.isolate(atoms);
+        let narrowed = self.spend(next, are_neighbours);
         let Bound { lower, upper } = &mut self.bounds.relations[next.0];
         if let Some(links) = only_class.filter(|links| narrowed && links.iter().all(|link| upper.rows().contains(link)))
         {
             *lower = TupleSet::new(upper.universe(), lower.rows().combine(&links, |old, new| old || new));
         }
         narrowed
+    }
+
+    /// Narrows one relation, and leaves no symmetry in the classes where that takes effect. Says whether there are any.
+    fn spend(&mut self, relation: RelationId, keep: impl Fn(&[AtomId], AtomId, AtomId) -> bool) -> bool {
+        let classes = self.narrow(&[relation], keep);
+        let atoms: Vec<AtomId> = classes.iter().flat_map(|&class| self.partition.members(class)).copied().collect();
+        self.partition.isolate(atoms);
+        !classes.is_empty()
     }
 
     /// Keeps, of the relations' pairs within any one class, those that `keep(members, from, to)`.

@@ -1,0 +1,89 @@
+//! Finds the relations that the facts show to have no cycle but loops, without saying `acyclic`.
+//!
+//! A transitive relation with a cycle relates each atom on it to itself, and each two both ways. A
+//! closed statement under `all x: d` holds unless `d` is empty, and then so is a relation whose pairs
+//! start in `d`.
+
+use crate::control::hash::{HashSet, IndexMap};
+use crate::translate::lower::{Arena, Kind, Ref};
+
+/// A fact, or a closed conjunct of its body.
+#[derive(Clone, Copy)]
+pub(super) struct Evidence {
+    pub(super) fact: Ref,
+    /// The sets in which the relation's pairs must start for this to count.
+    pub(super) starts: [Option<Ref>; 2],
+}
+
+#[derive(Default)]
+struct Known {
+    acyclic: Option<Evidence>,
+    transitive: Option<Evidence>,
+    one_way: Option<Evidence>,
+}
+
+/// Each such relation, with what shows it.
+pub(super) fn implied_orders(arena: &Arena, facts: &[Ref]) -> Vec<(Ref, Vec<Evidence>)> {
+    let mut known = IndexMap::<Ref, Known>::default();
+    for &fact in facts {
+        let mut note = |statement: Ref, domain: Option<Ref>| {
+            let evidence = |set| Some(Evidence { fact, starts: [domain, set] });
+            if let Some(relation) = transitive(arena, statement) {
+                known.entry(relation).or_default().transitive = evidence(None);
+            } else if let Some(relation) = one_way(arena, statement) {
+                known.entry(relation).or_default().one_way = evidence(None);
+            } else if let Some([closure, set]) =
+                arena.operands_of(statement, Kind::Acyclic).filter(|_| domain.is_some())
+            {
+                known.entry(arena[closure].operands[0]).or_default().acyclic = evidence(Some(set));
+            }
+        };
+        note(fact, None);
+        if let (Kind::ForAll(..), &[domain, body], false) =
+            (arena[fact].kind, &arena[fact].operands[..], fact.is_negated())
+        {
+            arena.conjuncts(body, &mut HashSet::default(), |part| {
+                if arena[part].free.is_empty() && arena[domain].arity == 1 {
+                    note(part, Some(domain));
+                }
+            });
+        }
+    }
+    let shown = |Known { acyclic, transitive, one_way }| {
+        acyclic.map(|it| vec![it]).or(transitive.zip(one_way).map(|(a, b)| vec![a, b]))
+    };
+    known.into_iter().filter_map(|(relation, known)| Some((relation, shown(known)?))).collect()
+}
+
+/// The `r` of `r.r in r`, `^r in r` or `r = ^r`.
+fn transitive(arena: &Arena, statement: Ref) -> Option<Ref> {
+    let holds_paths = |[paths, relation]: [Ref; 2]| {
+        let is_paths = arena.operands_of(paths, Kind::Join) == Some([relation; 2])
+            || arena.operands_of(paths, Kind::Closure) == Some([relation]);
+        is_paths.then_some(relation)
+    };
+    let either_way = |[a, b]: [Ref; 2]| holds_paths([a, b]).or(holds_paths([b, a]));
+    arena
+        .operands_of(statement, Kind::Subset)
+        .and_then(holds_paths)
+        .or(arena.operands_of(statement, Kind::Equal).and_then(either_way))
+}
+
+/// The `r` of `no r & iden`, `no r & ~r` or `r & ~r in iden`.
+fn one_way(arena: &Arena, statement: Ref) -> Option<Ref> {
+    let is_iden = |expr: Ref| arena[expr].kind == Kind::Iden;
+    let beside = |common: Ref, may_be_iden: bool| {
+        let [a, b] = arena.operands_of(common, Kind::Intersection)?;
+        let is_other = |relation: Ref, other: Ref| {
+            may_be_iden && is_iden(other) || arena.operands_of(other, Kind::Transpose) == Some([relation])
+        };
+        is_other(a, b).then_some(a).or(is_other(b, a).then_some(b))
+    };
+    if let Some([common]) = arena.operands_of(statement, Kind::No) {
+        return beside(common, true);
+    }
+    let [common, loops] = arena.operands_of(statement, Kind::Subset)?;
+    let has_iden =
+        arena.operands_of::<2>(loops, Kind::Intersection).is_some_and(|parts| parts.into_iter().any(is_iden));
+    beside(common, false).filter(|_| is_iden(loops) || has_iden)
+}
