@@ -162,7 +162,12 @@ impl Search {
         let mut keeps_order = || self.habits.losses < MOST_LOSSES && self.lays_out(Call { assumptions: &[], ..call });
         let is_bold = !names_tuples && (is_hard || is_first || keeps_order());
         let relied = if is_hard || is_first { call } else { Call { assumptions: &[], ..call } };
-        let plan = self.plan(relied, if is_bold { Keep::Existence } else { Keep::Everything }, levels.unwrap_or(1));
+        let keep = match () {
+            () if !is_bold => Keep::Everything,
+            () if is_hard || is_first => Keep::Existence,
+            () => Keep::Classes,
+        };
+        let plan = self.plan(relied, keep, levels.unwrap_or(1));
         let whole = plan.whole(&self.lowering);
         if rank == 0
             && let Some(verdict) = self.fill_tables(&plan, &whole, call)?

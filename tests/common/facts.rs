@@ -105,6 +105,7 @@ fn order_in_formulas(g: &mut Generator, at: Place) -> Option<Formula> {
             both_ways.no(),
             both_ways.is_in(Expr::iden()),
             r.intersection(Expr::iden()).no(),
+            r.intersection(Expr::iden().intersection(&nodes * &other)).no(),
             r.acyclic(),
             r.some(),
         ]),

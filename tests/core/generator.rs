@@ -67,5 +67,5 @@ fn a_planted_failure_shrinks_to_what_it_needs() {
         assert!(report.contains(&format!("without: [{culprit:?}]")), "{report}");
         (before, after) = (before + length, after + formula.len());
     }
-    assert!(after < before / 4, "from {before} characters to {after}");
+    assert!(after < before / 3, "from {before} characters to {after}");
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use relfind::sat::{Answer, Backend, Cadical, Failure, Limits, Literal};
 use relfind::{
-    Bounds, Error, Evaluator, Expr, Formula, Instance, IntExpr, Relation, Result, Search, Solver, Technique, TupleSet,
+    Bounds, Evaluator, Expr, Formula, Instance, IntExpr, Relation, Result, Search, Solver, Technique, TupleSet,
     Universe, Variable, Verdict,
 };
 
@@ -287,7 +287,7 @@ fn orbits_save_calls_and_split_spaces_lose_no_instance() -> Result<()> {
 }
 
 #[test]
-fn an_old_instance_does_not_judge_what_newer_constraints_simplified() -> Result<()> {
+fn an_old_instance_judges_a_proposition_that_newer_constraints_decide() -> Result<()> {
     let (set, universe) = (Relation::unary("set"), Universe::new(0..2_usize)?);
     let mut search = Search::new(Bounds::new(&universe).at_most(&set, universe.all(1)?)?);
     let first = search.tuple(&set, [0_usize])?;
@@ -296,7 +296,7 @@ fn an_old_instance_does_not_judge_what_newer_constraints_simplified() -> Result<
     search.add(set.no())?;
     let later = search.proposition(set.count().gt(0) & set.intersection(Expr::univ()).some())?;
     assert!(search.holds(first)? && search.holds(earlier)?);
-    assert!(matches!(search.holds(later), Err(Error::Usage(_))));
+    assert!(search.holds(later)?);
     assert_eq!(search.decide(&[])?, Verdict::Sat);
     assert!(!search.holds(later)?);
     Ok(())

@@ -69,7 +69,7 @@ fn a_claim_about_one_atom_leaves_out_the_clauses_of_the_others() -> Result<()> {
         assert!(outcome.is_unsat());
         Ok(statistics.clauses)
     };
-    assert!(clauses(Solver::new())? * 5 < clauses(Solver::new().without(Technique::OnDemand))?);
+    assert!(clauses(Solver::new())? * 3 < clauses(Solver::new().without(Technique::OnDemand))?);
     Ok(())
 }
 

@@ -42,10 +42,7 @@ impl Solver {
         match search.diagnose(Formula::all(originals.keys()), options)? {
             Diagnosis::Sat(_) => Ok(None),
             Diagnosis::Stopped(reason) => Err(reason.into()),
-            Diagnosis::Unsat(mut core) => {
-                core.constraints.iter_mut().for_each(|constraint| *constraint = originals[&*constraint].clone());
-                Ok(Some(core))
-            }
+            Diagnosis::Unsat(core) => Ok(Some(core.map(|constraint| originals[&constraint].clone()))),
         }
     }
 }

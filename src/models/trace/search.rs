@@ -104,8 +104,8 @@ impl LassoSearch {
         let solution = self.search.instance().expect("the last call was satisfiable");
         let states = self.copies.states(&solution, length)?;
         let loop_state = self.copies.loop_state(&solution, length);
-        let mut witnesses = solution.witnesses;
-        witnesses.retain(|(variable, _)| !self.transient.contains(variable));
+        let lasting = solution.witnesses().filter(|(variable, _)| !self.transient.contains(*variable));
+        let witnesses = lasting.map(|(variable, value)| (variable.clone(), value.clone())).collect();
         Ok(Trace { states, loop_state, witnesses })
     }
 }

@@ -105,7 +105,7 @@ impl fmt::Display for Blame {
 /// Constraints that cannot hold together. It prints one a line, by label where there is one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Core {
-    pub(crate) constraints: Vec<Formula>,
+    pub(super) constraints: Vec<Formula>,
     pub(super) bounds: Option<Vec<Blame>>,
     pub(super) minimal: bool,
     pub(super) stop: Option<Stop>,
@@ -126,6 +126,12 @@ impl Core {
     /// all other lower bounds empty and upper bounds full. An empty list means a contradiction.
     pub fn bounds(&self) -> Option<&[Blame]> {
         self.bounds.as_deref()
+    }
+
+    /// The same core with each constraint replaced, for a layer above to speak in its own users' terms.
+    #[must_use]
+    pub fn map(self, original: impl FnMut(Formula) -> Formula) -> Self {
+        Self { constraints: self.constraints.into_iter().map(original).collect(), ..self }
     }
 
     /// Whether dropping any one constraint, or any named bound, is proved to end the conflict.

@@ -50,8 +50,10 @@ impl Arena {
     }
 
     pub(super) fn no(&mut self, expr: Ref) -> Ref {
-        match self.as_cycles(expr) {
-            Some((closure, sets)) if self.switchboard.fire(Technique::ClosurePatterns) => {
+        match self.as_loops(expr) {
+            Some((closure, sets))
+                if self[closure].kind == Kind::Closure && self.switchboard.fire(Technique::ClosurePatterns) =>
+            {
                 let univ = self.univ();
                 let sets = sets.into_iter().filter(|&set| set != univ);
                 let set = sets.reduce(|a, b| if a == b { a } else { self.intern(Kind::Intersection, &[a, b]) });
@@ -61,18 +63,18 @@ impl Arena {
         }
     }
 
-    /// The closure and the sets of `^r & iden & (a -> b) & ...`, in any order.
-    fn as_cycles(&self, expr: Ref) -> Option<(Ref, Vec<Ref>)> {
+    /// The `r` and the sets of `r & iden & (a -> b) & ...`, in any order: the loops of `r` within all the sets.
+    pub(crate) fn as_loops(&self, expr: Ref) -> Option<(Ref, Vec<Ref>)> {
         const MOST_PARTS: usize = 12;
         let mut pending = self.operands_of::<2>(expr, Kind::Intersection).filter(|_| self[expr].arity == 2)?.to_vec();
-        let (mut closure, mut has_iden, mut sets) = (None, false, Vec::new());
+        let (mut pairs, mut has_iden, mut sets) = (None, false, Vec::new());
         for _ in 0..MOST_PARTS {
-            let Some(part) = pending.pop() else { return Some((closure.filter(|_| has_iden)?, sets)) };
+            let Some(part) = pending.pop() else { return Some((pairs.filter(|_| has_iden)?, sets)) };
             match self[part].kind {
                 Kind::Intersection => pending.extend(&self[part].operands),
                 Kind::Product => sets.extend(&self[part].operands),
                 Kind::Iden => has_iden = true,
-                Kind::Closure if closure.is_none() => closure = Some(part),
+                _ if pairs.is_none() => pairs = Some(part),
                 _ => return None,
             }
         }

@@ -8,11 +8,10 @@ use crate::control::hash::{HashSet, IndexMap};
 use crate::translate::lower::{Arena, Kind, Ref};
 
 /// A fact, or a closed conjunct of its body.
-#[derive(Clone, Copy)]
 pub(super) struct Evidence {
     pub(super) fact: Ref,
     /// The sets in which the relation's pairs must start for this to count.
-    pub(super) starts: [Option<Ref>; 2],
+    pub(super) starts: Vec<Ref>,
 }
 
 #[derive(Default)]
@@ -27,15 +26,15 @@ pub(super) fn implied_orders(arena: &Arena, facts: &[Ref]) -> Vec<(Ref, Vec<Evid
     let mut known = IndexMap::<Ref, Known>::default();
     for &fact in facts {
         let mut note = |statement: Ref, domain: Option<Ref>| {
-            let evidence = |set| Some(Evidence { fact, starts: [domain, set] });
+            let evidence = |sets: Vec<Ref>| Some(Evidence { fact, starts: sets.into_iter().chain(domain).collect() });
             if let Some(relation) = transitive(arena, statement) {
-                known.entry(relation).or_default().transitive = evidence(None);
-            } else if let Some(relation) = one_way(arena, statement) {
-                known.entry(relation).or_default().one_way = evidence(None);
+                known.entry(relation).or_default().transitive = evidence(Vec::new());
+            } else if let Some((relation, sets)) = one_way(arena, statement) {
+                known.entry(relation).or_default().one_way = evidence(sets);
             } else if let Some([closure, set]) =
                 arena.operands_of(statement, Kind::Acyclic).filter(|_| domain.is_some())
             {
-                known.entry(arena[closure].operands[0]).or_default().acyclic = evidence(Some(set));
+                known.entry(arena[closure].operands[0]).or_default().acyclic = evidence(vec![set]);
             }
         };
         note(fact, None);
@@ -69,21 +68,19 @@ fn transitive(arena: &Arena, statement: Ref) -> Option<Ref> {
         .or(arena.operands_of(statement, Kind::Equal).and_then(either_way))
 }
 
-/// The `r` of `no r & iden`, `no r & ~r` or `r & ~r in iden`.
-fn one_way(arena: &Arena, statement: Ref) -> Option<Ref> {
-    let is_iden = |expr: Ref| arena[expr].kind == Kind::Iden;
-    let beside = |common: Ref, may_be_iden: bool| {
+/// The `r` of `no r & iden`, `no r & ~r` or `r & ~r in iden`, with the sets within which that is said.
+fn one_way(arena: &Arena, statement: Ref) -> Option<(Ref, Vec<Ref>)> {
+    let both_ways = |common: Ref| {
         let [a, b] = arena.operands_of(common, Kind::Intersection)?;
-        let is_other = |relation: Ref, other: Ref| {
-            may_be_iden && is_iden(other) || arena.operands_of(other, Kind::Transpose) == Some([relation])
-        };
-        is_other(a, b).then_some(a).or(is_other(b, a).then_some(b))
+        let is_reverse = |[relation, other]: &[Ref; 2]| arena.operands_of(*other, Kind::Transpose) == Some([*relation]);
+        [[a, b], [b, a]].into_iter().find(is_reverse).map(|[relation, _]| (relation, Vec::new()))
     };
     if let Some([common]) = arena.operands_of(statement, Kind::No) {
-        return beside(common, true);
+        return both_ways(common).or_else(|| arena.as_loops(common));
     }
     let [common, loops] = arena.operands_of(statement, Kind::Subset)?;
+    let is_iden = |expr: Ref| arena[expr].kind == Kind::Iden;
     let has_iden =
         arena.operands_of::<2>(loops, Kind::Intersection).is_some_and(|parts| parts.into_iter().any(is_iden));
-    beside(common, false).filter(|_| is_iden(loops) || has_iden)
+    both_ways(common).filter(|_| is_iden(loops) || has_iden)
 }

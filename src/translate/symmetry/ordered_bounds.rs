@@ -29,8 +29,7 @@ pub(crate) fn lay_out_orders(premises: &mut Premises) {
     for (order, evidence) in implied_orders(arena, facts) {
         let Some(id) = relation(order) else { continue };
         let mut layout = Layout { arena, bounds, partition: sorted.of(order), switchboard };
-        let starts =
-            evidence.iter().flat_map(|it| it.starts).flatten().map(|set| layout.starts_within(order, set, facts));
+        let starts = evidence.iter().flat_map(|it| &it.starts).map(|&set| layout.starts_within(order, set, facts));
         if let Some(types) = starts.collect::<Option<Vec<_>>>()
             && layout.spend(id, |_, from, to| from <= to)
         {
