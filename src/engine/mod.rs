@@ -21,7 +21,9 @@ mod shortcuts;
 mod solver;
 mod strategy;
 mod symmetries;
+mod terms;
 mod translation;
+mod turns;
 mod whole;
 
 pub(crate) use model::{Witnesses, present};
@@ -31,5 +33,6 @@ pub use record::Proposition;
 pub(crate) use refinement::{Draft, Lifetime, Refiner};
 pub use search::Search;
 pub use solver::Solver;
+pub(crate) use terms::Linear;
 pub(crate) use translation::Translation;
 pub(crate) use whole::Whole;

@@ -1,5 +1,6 @@
 //! The boolean level of a search, on which cores, minimal instances and optimisation are built.
 
+use super::lowering::Constraint;
 use super::preparation::Plan;
 use super::record::{Definition, DefinitionId, Proposition};
 use super::{Search, Solver, Verdict};
@@ -7,8 +8,9 @@ use crate::control::Pulse;
 use crate::control::error::{Error, Misuse, Result};
 use crate::logic::bounds::{IntoTuple, Tuple};
 use crate::logic::syntax::{Expr, Formula, Relation};
-use crate::translate::circuit::Lit;
-use crate::translate::ground::Polarity;
+use crate::translate::circuit::{Built, Lit};
+use crate::translate::ground::{Grounder, Polarity};
+use crate::translate::lower::Ref;
 use crate::translate::technique::{Keep, Technique};
 
 impl Search {
@@ -57,23 +59,7 @@ impl Search {
     /// Each tuple that `expr` may hold, in order, with the proposition that it does.
     pub fn members(&mut self, expr: impl Into<Expr>) -> Result<Vec<(Tuple, Proposition)>> {
         let some = expr.into().some();
-        let (set, matrix) = self.call(|search, solver| {
-            let set = search.lowering.lower_set(&some, search.lifetime_of_propositions(), solver)?;
-            let (lowering, mut spare) = (&mut search.lowering, None);
-            // Only a translation that has lost no instance knows all that an expression may hold.
-            let live = match search.live.as_mut().filter(|live| live.reliance.levels == 1 && !live.has_lost_instances())
-            {
-                Some(live) => live,
-                None => {
-                    let partition = lowering.symmetries.partition.clone();
-                    let plan = Plan::new(lowering, solver, Keep::Everything, partition, 1, &[]);
-                    spare.insert(plan.whole(lowering).open(solver))
-                }
-            };
-            live.translation.scope.adopt(&lowering.bounds);
-            let matrix = live.translation.ground(&lowering.arena, |grounder| grounder.matrix(set.root))?;
-            Ok((set, matrix))
-        })?;
+        let (set, matrix) = self.read_operand(&some, |grounder, set| grounder.matrix(set))?;
         let (first, truth) =
             (self.define(Definition::Members(some, Box::new(matrix.rows.clone())), true), self.truth());
         self.lowering.roots.entry(first.definition).or_insert(Some(set));
@@ -159,6 +145,31 @@ impl Search {
         Ok(self.define(Definition::Leading(varying.cloned().collect(), Box::new(partition)), true))
     }
 
+    /// Lowers the first operand of `formula`, and lets `read` ground it.
+    pub(super) fn read_operand<T>(
+        &mut self,
+        formula: &Formula,
+        read: impl FnOnce(&mut Grounder, Ref) -> Built<T>,
+    ) -> Result<(Constraint, T)> {
+        self.call(|search, solver| {
+            let operand = search.lowering.lower_set(formula, search.lifetime_of_propositions(), solver)?;
+            let (lowering, mut spare) = (&mut search.lowering, None);
+            // Only a translation that has lost no instance knows all that an expression may hold.
+            let live = match search.live.as_mut().filter(|live| live.reliance.levels == 1 && !live.has_lost_instances())
+            {
+                Some(live) => live,
+                None => {
+                    let partition = lowering.symmetries.partition.clone();
+                    let plan = Plan::new(lowering, solver, Keep::Everything, partition, 1, &[]);
+                    spare.insert(plan.whole(lowering).open(solver))
+                }
+            };
+            live.translation.scope.adopt(&lowering.bounds);
+            let value = live.translation.ground(&lowering.arena, |grounder| read(grounder, operand.root))?;
+            Ok((operand, value))
+        })
+    }
+
     fn state(&mut self, formula: Formula, polarity: Polarity) -> Result<Proposition> {
         let known = self.record.definitions.len();
         let proposition = self.define(Definition::Formula(formula, polarity), false);
@@ -181,7 +192,7 @@ impl Search {
         self.call(|search, solver: &Solver| search.lowering.admit(&search.record, propositions, lifetime, solver))
     }
 
-    fn tuples(&mut self, relation: &Relation) -> Result<Proposition> {
+    pub(super) fn tuples(&mut self, relation: &Relation) -> Result<Proposition> {
         self.bounds().position(relation)?;
         Ok(self.define(Definition::Tuples(relation.clone()), true))
     }
@@ -205,6 +216,6 @@ impl Search {
     }
 }
 
-fn nth(first: Proposition, item: usize) -> Proposition {
+pub(super) fn nth(first: Proposition, item: usize) -> Proposition {
     Proposition { item: item as u32, ..first }
 }

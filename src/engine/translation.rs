@@ -38,11 +38,13 @@ pub(crate) struct Translation {
     owners: VecDeque<(usize, Label)>,
     backlog: Backlog,
     clauses_by_label: IndexMap<String, usize>,
-    statistics: Statistics,
+    pub(super) statistics: Statistics,
     /// The last solution, if the last call found one.
     pub(super) model: Option<Model>,
     /// Whether the last call was refuted by the back end, which then knows the failed assumptions.
     refuted_by_backend: bool,
+    /// The failed assumptions, if the linear search refuted the last call.
+    pub(super) linear_core: Option<HashSet<Lit>>,
 }
 
 impl Translation {
@@ -66,6 +68,7 @@ impl Translation {
             statistics: Statistics::default(),
             model: None,
             refuted_by_backend: false,
+            linear_core: None,
         }
     }
 
@@ -174,8 +177,8 @@ impl Translation {
         Ok(())
     }
 
-    /// Whether the assertions and `assumptions` can all hold.
-    pub(super) fn solve(&mut self, arena: &Arena, solver: &Solver, assumptions: &[Lit]) -> Result<Verdict> {
+    /// Whether the assertions and `assumptions` can all hold, by the SAT solver alone.
+    pub(super) fn solve_clauses(&mut self, arena: &Arena, solver: &Solver, assumptions: &[Lit]) -> Result<Verdict> {
         self.hold_back(solver);
         let mut budget = solver.conflict_budget;
         while let Some(patience) = self.backlog.patience() {
@@ -218,7 +221,7 @@ impl Translation {
         assumptions: &[Lit],
         conflicts: Option<u64>,
     ) -> Result<Verdict> {
-        (self.model, self.refuted_by_backend) = (None, false);
+        (self.model, self.refuted_by_backend, self.linear_core) = (None, false, None);
         self.circuit.meter.pulse.interrupt.check()?;
         let assumptions = assumptions.iter().map(|&lit| self.circuit.resolve(lit)).filter(|&lit| lit != Lit::TRUE);
         if self.circuit.contradictory || assumptions.clone().any(|lit| lit == Lit::FALSE) {
@@ -261,8 +264,9 @@ impl Translation {
         self.encoder.output.clear();
         self.given = 0;
         self.statistics.sat_calls += 1;
+        let before = backend.conflicts().unwrap_or(0);
         let verdict = run(&mut **backend, assumptions, &limits);
-        self.statistics.conflicts = backend.conflicts().unwrap_or(0);
+        self.statistics.conflicts += backend.conflicts().unwrap_or(0).saturating_sub(before);
         if verdict == Ok(Verdict::Sat) {
             self.model = Some(Model::read(&self.circuit, &self.encoder, |literal| backend.value(literal)));
         }
@@ -271,6 +275,9 @@ impl Translation {
 
     /// Straight after an unsatisfiable call: those of its `assumptions` that the refutation needs.
     pub(super) fn failed(&self, assumptions: &[Lit]) -> HashSet<Lit> {
+        if let Some(core) = &self.linear_core {
+            return core.clone();
+        }
         let Some(backend) = self.backend.as_ref().filter(|_| self.refuted_by_backend) else {
             let folded =
                 assumptions.iter().find(|&&lit| !self.circuit.contradictory && self.circuit.resolve(lit) == Lit::FALSE);
@@ -366,7 +373,7 @@ impl Translation {
         }
     }
 
-    fn enter(&mut self, phase: Phase) {
+    pub(super) fn enter(&mut self, phase: Phase) {
         if std::mem::replace(&mut self.circuit.meter.progress.phase, phase) != phase || self.circuit.len() == 1 {
             self.circuit.meter.report(self.circuit.len());
         }

@@ -55,6 +55,11 @@ impl Encoder {
         Some(if lit.is_negated() { !literal } else { literal })
     }
 
+    /// Whether some clause or assumption has needed `lit` to hold.
+    pub(crate) fn is_needed(&self, lit: Lit) -> bool {
+        self.gates.get(lit.index()).is_some_and(|gate| gate.scheduled[usize::from(lit.is_negated())])
+    }
+
     /// A SAT literal that implies `lit`, once [`Self::encode`] has run.
     #[inline]
     pub(crate) fn literal(&mut self, circuit: &Circuit, lit: Lit) -> Literal {
@@ -113,7 +118,7 @@ impl Encoder {
 
     /// Ends a pass over the circuit's asserted clauses, and drops them.
     pub(crate) fn forget_taken(&mut self, circuit: &mut Circuit) {
-        circuit.asserted.clear();
+        circuit.retire_asserted();
         self.taken = 0;
     }
 

@@ -4,6 +4,7 @@ pub(crate) mod cheap_facts;
 pub(crate) mod circuit;
 pub(crate) mod cnf;
 pub(crate) mod ground;
+pub(crate) mod linear;
 pub(crate) mod lower;
 pub(crate) mod scope;
 pub(crate) mod small_scopes;

@@ -69,6 +69,10 @@ techniques! {
     LoneSets keeps Everything,
     /// Counts are compared in unary.
     Totalizer keeps Everything,
+    /// A bound on a sum that proves hard also gets a decision diagram, where that is small.
+    Diagrams keeps Everything,
+    /// Sums are also searched by branch and bound, on their linear relaxation.
+    LinearSearch keeps Everything,
     /// A gate with one user gets no variable.
     Inlining keeps Everything,
     /// Enumeration permutes one instance into its whole orbit.

@@ -173,15 +173,17 @@ fn runs_repeat() {
 fn random_problems_trigger_every_technique_that_is_not_switched_off() {
     // Statistics come from solving alone, and these techniques serve enumeration.
     let enumerating = [Technique::Orbits];
-    // These have generators of their own, in `laws` and `datatypes`.
-    let of_functions = [
+    // These have generators of their own, in `laws`, `datatypes` and `sums`.
+    let tested_apart = [
         Technique::Tables,
         Technique::Recursion,
         Technique::UnusedCells,
         Technique::CheapFacts,
         Technique::SharedBranches,
+        Technique::Diagrams,
+        Technique::LinearSearch,
     ];
-    let is_due = |technique: &Technique| !enumerating.contains(technique) && !of_functions.contains(technique);
+    let is_due = |technique: &Technique| !enumerating.contains(technique) && !tested_apart.contains(technique);
     let mut idle = Vec::from_iter(Technique::ALL.iter().copied().filter(is_due));
     for seed in 0..1000 {
         let Problem { formula, bounds } = Problem::from_seed(seed);

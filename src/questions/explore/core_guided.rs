@@ -7,11 +7,10 @@
 use num_bigint::BigInt;
 use num_traits::{Signed, Zero};
 
-use super::linear::Linear;
 use super::session::Session;
 use crate::control::error::{Error, Result, Stop};
 use crate::control::hash::IndexMap;
-use crate::engine::Proposition;
+use crate::engine::{Linear, Proposition};
 
 pub(super) struct CoreGuided {
     pub(super) lower: BigInt,

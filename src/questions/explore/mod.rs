@@ -9,7 +9,7 @@ mod extreme;
 mod finding;
 mod flip;
 mod improving;
-mod linear;
+
 mod objective;
 mod optimal;
 mod possible;

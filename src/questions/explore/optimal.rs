@@ -10,7 +10,6 @@ use super::core_guided::CoreGuided;
 use super::explorer::Explorer;
 use super::finding::Finding;
 use super::improving::Improving;
-use super::linear::Linear;
 use super::objective::Objective;
 use super::session::Session;
 use crate::control::error::{Error, Result, Stop};
@@ -87,7 +86,7 @@ impl<'a, 's> Level<'a, 's> {
         best: &'a mut Optimum,
     ) -> Result<Self> {
         let (sign, cost) = if maximise { (-1, -&measures[rank]) } else { (1, measures[rank].clone()) };
-        let cores = Linear::of(&cost, session)?.map(CoreGuided::new);
+        let cores = session.weighable(&cost)?.map(CoreGuided::new);
         let lower = cores.as_ref().map(|cores| cores.lower.clone());
         Ok(Self { session, measures, rank, sign, cost, best, lower, cores, improving: Improving::default() })
     }

@@ -8,9 +8,9 @@ use std::ops::{Deref, DerefMut};
 use crate::control::error::{Error, Result};
 use crate::control::hash::IndexSet;
 use crate::control::{Pulse, Reservation};
-use crate::engine::{Proposition, Search, Solver, Verdict};
+use crate::engine::{Linear, Proposition, Search, Solver, Verdict};
 use crate::logic::bounds::{Instance, Tuple};
-use crate::logic::syntax::{Expr, Relation};
+use crate::logic::syntax::{IntExpr, Relation};
 
 /// What a question takes for each open tuple: its lists of goals, and the back end's record of assumptions.
 const CHOICE_BYTES: usize = 384;
@@ -78,11 +78,11 @@ impl<'s> Session<'s> {
         Ok(choices)
     }
 
-    /// The [members](Search::members) of `expr`, with room to make each a goal that has a weight.
-    pub(super) fn weighable_members(&mut self, expr: Expr) -> Result<Vec<(Tuple, Proposition)>> {
-        let members = self.members(expr)?;
-        self.reservation.grow(members.len().saturating_mul(CHOICE_BYTES))?;
-        Ok(members)
+    /// `cost` as a [sum](Search::linear), with room to make each term a goal that has a weight.
+    pub(super) fn weighable(&mut self, cost: &IntExpr) -> Result<Option<Linear>> {
+        let linear = self.linear(cost)?;
+        self.reservation.grow(linear.as_ref().map_or(0, |it| it.penalties.len()).saturating_mul(CHOICE_BYTES))?;
+        Ok(linear)
     }
 
     /// Whether the search's instance meets `goal`. It polls, as there may be millions to ask about.

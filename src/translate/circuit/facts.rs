@@ -15,8 +15,8 @@ use crate::translate::technique::Technique;
 const LONGEST_SEARCHED: usize = 6;
 
 /// A set of inputs of which at most one is true.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Group(NonZeroU32);
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Group(NonZeroU32);
 
 /// Room for a ternary tuple's three columns, and for a row and a column of a bijection.
 #[derive(Clone, Copy)]
@@ -159,6 +159,24 @@ impl Circuit {
         } else {
             SmallVec::from_slice(&[lit])
         }
+    }
+
+    /// Sets of inputs that `lit` is among, in each of which at most one holds.
+    pub(crate) fn groups(&self, lit: Lit) -> impl Iterator<Item = Group> + use<> {
+        self.known(lit).map(|known| known.groups).into_iter().flatten().flatten()
+    }
+
+    /// Inputs that exclude each other and whose disjunction `lit` is, looking two levels deep.
+    pub(super) fn exclusive_cases(&self, lit: Lit) -> Option<Vec<Lit>> {
+        let disjuncts = |lit: Lit| {
+            let operands = if lit.is_negated() && self.shape(lit) == Shape::And { self.operands(lit) } else { &[] };
+            operands.iter().map(|&operand| !operand).chain(operands.is_empty().then_some(lit))
+        };
+        let leaves = disjuncts(lit).flat_map(disjuncts);
+        let mut cases: Vec<Lit> = leaves.map(|case| self.known(case).map(|_| case)).collect::<Option<_>>()?;
+        cases.sort_unstable();
+        cases.dedup();
+        self.exclusive(&cases).then_some(cases)
     }
 
     /// Whether at most one of `lits` is known to hold.

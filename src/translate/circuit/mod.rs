@@ -3,15 +3,22 @@
 //! Every gate is an exact function of the inputs, and operands come before their users. What is
 //! asserted is permanent, so gates built later may be simplified by it.
 
+mod adder;
 mod assertion;
 mod cardinality;
+mod diagram;
 mod facts;
 mod gates;
+mod ledger;
 mod lit;
+mod sum;
 
 use hashbrown::HashTable;
 
+pub(crate) use adder::Columns;
+pub(crate) use ledger::{Goal, Sign};
 pub(crate) use lit::Lit;
+pub(crate) use sum::Sum;
 
 pub(crate) use crate::control::Halt;
 use crate::control::Meter;
@@ -67,6 +74,7 @@ pub(crate) struct Circuit {
     /// Each gate with its hash, so that growing the table reads no operands.
     table: HashTable<(u32, Lit)>,
     facts: facts::Facts,
+    pub(crate) ledger: ledger::Ledger,
     scratch: Vec<Lit>,
     /// Asserted clauses that the encoder has not taken yet.
     pub(crate) asserted: Clauses,
@@ -92,6 +100,7 @@ impl Circuit {
             inputs: Vec::with_capacity(INITIAL_GATES / 2),
             table: HashTable::with_capacity(INITIAL_GATES / 2),
             facts: facts::Facts::default(),
+            ledger: ledger::Ledger::default(),
             scratch: Vec::new(),
             asserted: Clauses::default(),
             asserted_wires: 0,
@@ -176,7 +185,7 @@ impl Circuit {
     /// The estimated memory, were every gate to reach the back end.
     pub(crate) fn footprint(&self) -> usize {
         let wires = (self.wires.len() + self.asserted_wires) * WIRE_BYTES;
-        self.gates.len() * GATE_BYTES + wires.max(self.clauses * CLAUSE_BYTES)
+        self.gates.len() * GATE_BYTES + wires.max(self.clauses * CLAUSE_BYTES) + self.ledger.bytes()
     }
 
     /// Fails unless `bytes` more would stay within the budget.

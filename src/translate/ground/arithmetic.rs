@@ -5,9 +5,9 @@ use num_traits::{Signed, ToPrimitive, Zero};
 
 use super::comparison::{equal, less};
 use super::matrix::Lits;
-use super::number::{Number, Sum, bit, width};
+use super::number::{Number, bit, width};
 use crate::control::limits::MAX_INTEGER_BITS;
-use crate::translate::circuit::{Built, Circuit, Halt, Lit};
+use crate::translate::circuit::{Built, Circuit, Columns, Halt, Lit, Sum};
 
 fn hull(values: [BigInt; 4]) -> (BigInt, BigInt) {
     let [low, .., high] = {
@@ -24,18 +24,42 @@ fn zero() -> Number {
 
 /// Adds up numbers, each subtracted if its flag is set.
 pub(super) fn sum<'a>(terms: impl IntoIterator<Item = (&'a Number, bool)>, circuit: &mut Circuit) -> Built<Number> {
-    let (mut total, mut low, mut high) = (Sum::default(), BigInt::zero(), BigInt::zero());
+    let (mut total, mut low, mut high, mut copies) = (Sum::default(), BigInt::zero(), BigInt::zero(), 0);
     for (term, subtract) in terms {
-        total.add(term, subtract, circuit)?;
+        let linear = term.linear();
+        circuit.tick(linear.terms().len())?;
+        total.add_multiple(&linear, &BigInt::from(if subtract { -1 } else { 1 }));
+        circuit.afford_gates(total.terms().len())?;
         (low, high) =
             if subtract { (low - &term.high, high - &term.low) } else { (low + &term.low, high + &term.high) };
+        copies = copies.max(term.copies + 1);
     }
-    total.total(low, high, circuit)
+    Number::of_copied(total, low, high, copies)
+}
+
+/// `number` if `condition` holds and else the constant `otherwise`, as a sum with the condition in every term.
+fn guarded(condition: Lit, number: &Number, otherwise: &BigInt, circuit: &mut Circuit) -> Built<Number> {
+    let (linear, mut sum) = (number.linear(), Sum::of(otherwise.clone()));
+    sum.add(condition, linear.least() - otherwise);
+    for (lit, weight) in linear.gains() {
+        circuit.tick(1)?;
+        sum.add(circuit.and2(condition, lit), weight);
+    }
+    Number::of_copied(sum, otherwise.min(&number.low).clone(), otherwise.max(&number.high).clone(), number.copies + 2)
 }
 
 pub(super) fn choose(condition: Lit, then: &Number, otherwise: &Number, circuit: &mut Circuit) -> Built<Number> {
     if condition.is_constant() {
         return Ok(if condition == Lit::TRUE { then } else { otherwise }.clone());
+    }
+    for (condition, number, other) in [(condition, then, otherwise), (!condition, otherwise, then)] {
+        // A chain of choices between constants is a table, whose bits are cheaper than its sum.
+        if let Some(other) = other.as_constant()
+            && number.sum.is_some()
+            && (number.terms() != 1 || other.is_zero())
+        {
+            return guarded(condition, number, other, circuit);
+        }
     }
     let (low, high) = ((&then.low).min(&otherwise.low).clone(), (&then.high).max(&otherwise.high).clone());
     let (then, otherwise) = (then.bits(circuit)?, otherwise.bits(circuit)?);
@@ -75,17 +99,23 @@ pub(super) fn abs(number: &Number, circuit: &mut Circuit) -> Built<Number> {
 pub(super) fn multiply(left: &Number, right: &Number, circuit: &mut Circuit) -> Built<Number> {
     let (low, high) =
         hull([&left.low * &right.low, &left.low * &right.high, &left.high * &right.low, &left.high * &right.high]);
-    if width(&low, &high).map(|_| low == high)? {
-        return Ok(Number::constant(low));
+    let width = width(&low, &high)?;
+    for (number, other) in [(left, right), (right, left)] {
+        if let Some(factor) = other.as_constant() {
+            let mut multiple = Sum::default();
+            multiple.add_multiple(&number.linear(), factor);
+            circuit.tick(multiple.terms().len())?;
+            return Number::of_copied(multiple, low, high, number.copies + 1);
+        }
     }
-    let (left, right, mut product) = (left.bits(circuit)?, right.bits(circuit)?, Sum::default());
+    let (left, right, mut product) = (left.bits(circuit)?, right.bits(circuit)?, Columns::new(width, BigInt::zero()));
     for (i, &a) in left.iter().enumerate() {
         circuit.tick(right.len())?;
         for (j, &b) in right.iter().enumerate() {
-            product.add_bit(circuit.and2(a, b), i + j, (i == left.len() - 1) != (j == right.len() - 1));
+            product.add(circuit.and2(a, b), i + j, (i == left.len() - 1) != (j == right.len() - 1));
         }
     }
-    product.total(low, high, circuit)
+    Number::within(&product.bits(circuit)?, low, high)
 }
 
 /// The truncated quotient and the remainder, which are 0 and the dividend for a divisor of 0.
@@ -128,7 +158,7 @@ pub(super) fn bitwise(
     Number::from_bits(&bits)
 }
 
-/// A wrap that the range shows to do nothing leaves the number, and so a tally, as it is.
+/// A wrap that the range shows to do nothing leaves the number, and so a sum, as it is.
 pub(super) fn wrap(number: &Number, to_width: usize, circuit: &mut Circuit) -> Built<Number> {
     if width(&number.low, &number.high)? <= to_width {
         Ok(number.clone())

@@ -1,14 +1,49 @@
 //! Comparisons of integers: by range if that decides, in unary for small counts, else bit by bit.
+//! A sum that is compared with a constant first loses the common factor of its weights.
 
-use num_traits::ToPrimitive;
+use num_bigint::BigInt;
+use num_integer::Integer;
+use num_traits::{ToPrimitive, Zero};
 
 use super::matrix::Lits;
-use super::number::{Number, bit};
-use crate::translate::circuit::{Built, Circuit, Lit};
+use super::number::{Number, Steps, bit};
+use crate::translate::circuit::{Built, Circuit, Lit, Sign};
 use crate::translate::technique::Technique;
 
 /// A totalizer costs its inputs times its cutoff, and adders take over past this cutoff.
 const LARGEST_CUTOFF: usize = 40;
+/// A shorter sum is left to the SAT solver.
+const FEWEST_NOTED_TERMS: usize = 3;
+
+/// Whether `left - right` has this sign. The circuit remembers what a comparison of sums says.
+pub(super) fn compare(left: &Number, right: &Number, sign: Sign, circuit: &mut Circuit) -> Built<Lit> {
+    let build = |circuit: &mut Circuit| match (sign, left.as_constant(), right.as_constant()) {
+        (Sign::Negative, _, Some(bound)) if left.terms() > 1 => below(left.steps()?, bound, circuit),
+        (Sign::Negative, Some(bound), _) if right.terms() > 1 => Ok(!below(right.steps()?, &(bound + 1), circuit)?),
+        (Sign::Negative, ..) => less(left, right, circuit),
+        (Sign::Zero, _, Some(value)) if left.terms() > 1 => exactly(left.steps()?, value, circuit),
+        (Sign::Zero, Some(value), _) if right.terms() > 1 => exactly(right.steps()?, value, circuit),
+        (Sign::Zero, ..) => equal(left, right, circuit),
+    };
+    if left.terms() + right.terms() < FEWEST_NOTED_TERMS {
+        return build(circuit);
+    }
+    let lit = circuit.arithmetic(build)?;
+    let mut difference = left.linear().into_owned();
+    difference.add_multiple(&right.linear(), &BigInt::from(-1));
+    circuit.tick(difference.terms().len())?;
+    circuit.note_comparison(lit, difference.merged(), sign);
+    Ok(lit)
+}
+
+fn below(Steps { least, step, count }: &Steps, bound: &BigInt, circuit: &mut Circuit) -> Built<Lit> {
+    less(count, &Number::constant((bound - least).div_ceil(step)), circuit)
+}
+
+fn exactly(Steps { least, step, count }: &Steps, value: &BigInt, circuit: &mut Circuit) -> Built<Lit> {
+    let (steps, rest) = (value - least).div_rem(step);
+    if rest.is_zero() { equal(count, &Number::constant(steps), circuit) } else { Ok(Lit::FALSE) }
+}
 
 pub(super) fn less(left: &Number, right: &Number, circuit: &mut Circuit) -> Built<Lit> {
     if left.high < right.low || left.low >= right.high {
@@ -47,10 +82,8 @@ pub(super) fn equal(left: &Number, right: &Number, circuit: &mut Circuit) -> Bui
 
 /// `left < right`, if both are tallies that a totalizer serves. Their ranges must overlap.
 fn less_in_unary(left: &Number, right: &Number, circuit: &mut Circuit) -> Built<Option<Lit>> {
-    let (Some(mine), Some(theirs), Some(lead)) = (&left.tally, &right.tally, (&right.low - &left.low).to_isize())
-    else {
-        return Ok(None);
-    };
+    let (Some((my_least, mine)), Some((their_least, theirs))) = (left.tally(), right.tally()) else { return Ok(None) };
+    let (mine, theirs, Some(lead)) = (&mine, &theirs, (their_least - my_least).to_isize()) else { return Ok(None) };
     // Counting what is false turns the comparison round, and may need a lower cutoff.
     let flipped_lead = lead + theirs.len() as isize - mine.len() as isize;
     let direct = cutoffs(mine.len(), theirs.len(), lead);

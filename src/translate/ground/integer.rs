@@ -4,22 +4,37 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use num_bigint::BigInt;
-use num_traits::{Signed, Zero};
+use num_traits::{One, Zero};
 use smallvec::SmallVec;
 
 use super::matrix::Lits;
-use super::number::{Number, Sum, bit, width};
+use super::number::{Number, bit, width};
 use super::{Grounder, Matrix, Polarity, arithmetic, comparison};
 use crate::logic::bounds::AtomId;
-use crate::translate::circuit::{Built, Circuit, Lit};
-use crate::translate::lower::{Kind, Ref};
+use crate::translate::circuit::{Built, Circuit, Lit, Sum};
+use crate::translate::lower::{Kind, Ref, Reuse};
 use crate::translate::technique::Technique;
 
+/// A long sum that has been copied this often is added up, or a chain of sums would cost its length squared.
+const MOST_COPIES: usize = 12;
+
 impl Grounder<'_> {
+    /// The value of `integer` as a sum over tuples and gates, if it is one.
+    pub(crate) fn linear(&mut self, integer: Ref) -> Built<Option<Sum>> {
+        self.number(integer)?.sum.as_ref().map(|sum| sum.by_cases(self.circuit)).transpose()
+    }
+
     pub(super) fn number(&mut self, integer: Ref) -> Built<Arc<Number>> {
         let node = integer.positive();
         let number = self.cached(node, |entry| &mut entry.number, |this| this.calculate(node))?;
         if integer.is_negated() { arithmetic::sum([(&*number, true)], self.circuit).map(Arc::new) } else { Ok(number) }
+    }
+
+    /// The number of an operand whose terms may be copied into another sum.
+    fn addend(&mut self, integer: Ref) -> Built<Arc<Number>> {
+        let number = self.number(integer)?;
+        let recurs = number.copies >= MOST_COPIES || self.arena[integer].reuse == Reuse::Invariant;
+        if recurs && number.is_long() { number.added_up(self.circuit).map(Arc::new) } else { Ok(number) }
     }
 
     fn calculate(&mut self, integer: Ref) -> Built<Arc<Number>> {
@@ -27,13 +42,18 @@ impl Grounder<'_> {
         let operands = &node.operands;
         Ok(Arc::new(match node.kind {
             Kind::Number(index) => Number::constant(self.arena.numbers[index].clone()),
-            Kind::Count => Number::count(BigInt::zero(), self.matrix(operands[0])?.lits.iter().copied()),
+            Kind::Count => {
+                let (set, mut count) = (self.matrix(operands[0])?, Sum::default());
+                self.circuit.tick(set.len())?;
+                set.lits.iter().for_each(|&lit| count.add(lit, BigInt::one()));
+                Number::of(count)?
+            }
             Kind::SumOfAtoms => self.sum_of_atoms(operands[0])?,
             Kind::Add => {
                 let terms = self
                     .flatten(integer, |_| true)
                     .into_iter()
-                    .map(|term| Ok((self.number(term.positive())?, term.is_negated())));
+                    .map(|term| Ok((self.addend(term.positive())?, term.is_negated())));
                 let terms = terms.collect::<Built<SmallVec<[_; 4]>>>()?;
                 arithmetic::sum(terms.iter().map(|(term, subtract)| (&**term, *subtract)), self.circuit)?
             }
@@ -41,7 +61,7 @@ impl Grounder<'_> {
                 let (domain, zero, mut terms) =
                     (self.matrix(operands[0])?, Number::constant(BigInt::zero()), Vec::new());
                 self.for_each_tuple(variable, &domain, |this, _, present| {
-                    let term = this.number(operands[1])?;
+                    let term = this.addend(operands[1])?;
                     terms.push(arithmetic::choose(present, &term, &zero, this.circuit)?);
                     Ok(())
                 })?;
@@ -52,13 +72,16 @@ impl Grounder<'_> {
                 Lit::FALSE => return self.number(operands[2]),
                 condition => arithmetic::choose(
                     condition,
-                    &*self.number(operands[1])?,
-                    &*self.number(operands[2])?,
+                    &*self.addend(operands[1])?,
+                    &*self.addend(operands[2])?,
                     self.circuit,
                 )?,
             },
             Kind::Abs => arithmetic::abs(&*self.number(operands[0])?, self.circuit)?,
             Kind::Wrap { width } => arithmetic::wrap(&*self.number(operands[0])?, width, self.circuit)?,
+            Kind::Multiply => {
+                arithmetic::multiply(&*self.addend(operands[0])?, &*self.addend(operands[1])?, self.circuit)?
+            }
             kind => binary(kind, &*self.number(operands[0])?, &*self.number(operands[1])?, self.circuit)?,
         }))
     }
@@ -74,9 +97,9 @@ impl Grounder<'_> {
         let terms: Vec<(Lit, &BigInt)> =
             set.iter().filter_map(|(row, lit)| Some((lit, weights.get(&row[0])?))).collect();
         self.circuit.tick(set.len())?;
-        let (mut low, mut high) = (BigInt::zero(), BigInt::zero());
         if terms.len() > 1 && set.is_lone(self.circuit) && self.circuit.switchboard.fire(Technique::LoneSets) {
             // At most one term is present, so each bit is a disjunction and nothing is added.
+            let (mut low, mut high) = (BigInt::zero(), BigInt::zero());
             for &(_, weight) in &terms {
                 (low, high) = (low.min(weight.clone()), high.max(weight.clone()));
             }
@@ -85,16 +108,8 @@ impl Grounder<'_> {
             return Number::within(&bits, low, high);
         }
         let mut sum = Sum::default();
-        for (lit, weight) in terms {
-            sum.add_weighted(lit, weight);
-            if lit == Lit::TRUE || weight.is_negative() {
-                low += weight;
-            }
-            if lit == Lit::TRUE || weight.is_positive() {
-                high += weight;
-            }
-        }
-        sum.total(low, high, self.circuit)
+        terms.into_iter().for_each(|(lit, weight)| sum.add(lit, weight.clone()));
+        Number::of(sum)
     }
 
     /// The atom tied to the value of `integer`.
@@ -120,7 +135,6 @@ impl Grounder<'_> {
 
 fn binary(kind: Kind, left: &Number, right: &Number, circuit: &mut Circuit) -> Built<Number> {
     match kind {
-        Kind::Multiply => arithmetic::multiply(left, right, circuit),
         Kind::Divide => arithmetic::divide(left, right, circuit).map(|[quotient, _]| quotient),
         Kind::Remainder => arithmetic::divide(left, right, circuit).map(|[_, remainder]| remainder),
         Kind::BitAnd => arithmetic::bitwise(left, right, Circuit::and2, circuit),

@@ -1,27 +1,41 @@
-//! The value of an integer expression, with the range that gives it its width, and sums of them.
+//! The value of an integer expression, with the range that gives it its width.
+//!
+//! What is linear stays a sum of weighted literals, however it was written, and gets bits only on demand.
 
-use std::collections::VecDeque;
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use num_bigint::BigInt;
-use num_traits::{Signed, Zero};
+use num_traits::{One, Signed, Zero};
 
 use super::matrix::Lits;
 use crate::control::limits::MAX_INTEGER_BITS;
-use crate::translate::circuit::{Built, Circuit, Halt, Lit};
+use crate::translate::circuit::{Built, Circuit, Halt, Lit, Sum};
 
-/// A longer sum is added up, or a chain of sums would copy it again and again.
-const LONGEST_SUMMED_TALLY: usize = 512;
+/// A sum of up to this many terms is always copied into the sums that use it.
+const FEW_TERMS: usize = 16;
 
-/// Invariant: the value lies in `low..=high` whenever the assertions hold.
+/// Invariant: the value lies in `low..=high` whenever the assertions hold. It has a sum, bits or both.
 #[derive(Clone)]
 pub(super) struct Number {
     pub(super) low: BigInt,
     pub(super) high: BigInt,
-    /// If present, the value is `low` plus how many of these hold. A constant has an empty tally.
-    pub(super) tally: Option<Lits>,
-    /// Two's complement, least significant first, as wide as the range needs. A tally may have none yet.
+    /// Merged. A constant has one.
+    pub(super) sum: Option<Sum>,
+    /// How often some term has been copied on its way into the sum.
+    pub(super) copies: usize,
+    /// Two's complement, least significant first, as wide as the range needs.
     bits: OnceLock<Lits>,
+    /// The sum in steps of its weights' common factor, for all the constants that it is compared with.
+    steps: OnceLock<Box<Steps>>,
+}
+
+/// A value as `least + step * count`.
+#[derive(Clone)]
+pub(super) struct Steps {
+    pub(super) least: BigInt,
+    pub(super) step: BigInt,
+    pub(super) count: Number,
 }
 
 /// The bits that two's complement needs for every value in the range.
@@ -36,20 +50,28 @@ pub(super) fn bit(bits: &[Lit], index: usize) -> Lit {
 }
 
 impl Number {
-    pub(super) fn constant(value: BigInt) -> Self {
-        Self { low: value.clone(), high: value, tally: Some(Lits::new()), bits: OnceLock::new() }
+    fn new(low: BigInt, high: BigInt, sum: Option<Sum>) -> Self {
+        Self { low, high, sum, copies: 0, bits: OnceLock::new(), steps: OnceLock::new() }
     }
 
-    /// `offset` plus how many of `lits` hold.
-    pub(super) fn count(offset: BigInt, lits: impl IntoIterator<Item = Lit>) -> Self {
-        let mut certain = 0_usize;
-        let tally: Lits = lits
-            .into_iter()
-            .inspect(|&lit| certain += usize::from(lit == Lit::TRUE))
-            .filter(|lit| !lit.is_constant())
-            .collect();
-        let low = offset + certain;
-        Self { high: &low + tally.len(), low, tally: Some(tally), bits: OnceLock::new() }
+    pub(super) fn constant(value: BigInt) -> Self {
+        Self::new(value.clone(), value.clone(), Some(Sum::of(value)))
+    }
+
+    pub(super) fn of(sum: Sum) -> Built<Self> {
+        let sum = sum.merged();
+        let (low, high) = (sum.least(), sum.greatest());
+        width(&low, &high).map(|_| Self::new(low, high, Some(sum)))
+    }
+
+    /// A sum that is known to lie in this range, and whose terms have been copied so often.
+    pub(super) fn of_copied(sum: Sum, low: BigInt, high: BigInt, copies: usize) -> Built<Self> {
+        let sum = sum.merged();
+        let low = low.max(sum.least());
+        // An empty range means that this value is never the one used.
+        let high = high.min(sum.greatest()).max(low.clone());
+        width(&low, &high)?;
+        Ok(if low == high { Self::constant(low) } else { Self { copies, ..Self::new(low, high, Some(sum)) } })
     }
 
     /// From two's complement bits, with the range that the constant ones among them leave.
@@ -77,8 +99,12 @@ impl Number {
             *sign = Lit::from(low.is_negative());
         }
         // Two neighbouring values differ in their lowest bit.
-        let tally = (&low + 1 == high).then(|| Lits::from_slice(&[bits[0].negated_if(low.bit(0))]));
-        Ok(Self { low, high, tally, bits: bits.into() })
+        let sum = (&low + 1 == high).then(|| {
+            let mut sum = Sum::of(low.clone());
+            sum.add(bits[0].negated_if(low.bit(0)), BigInt::one());
+            sum
+        });
+        Ok(Self { bits: bits.into(), ..Self::new(low, high, sum) })
     }
 
     pub(super) fn as_constant(&self) -> Option<&BigInt> {
@@ -89,87 +115,61 @@ impl Number {
         if let Some(bits) = self.bits.get() {
             return Ok(bits);
         }
-        let mut sum = Sum::default();
-        sum.add(self, false, circuit)?;
-        let bits = sum.bits(width(&self.low, &self.high)?, circuit)?;
+        let bits = circuit.add_up(&self.linear(), width(&self.low, &self.high)?)?;
         Ok(self.bits.get_or_init(|| bits))
     }
+
+    /// The number of terms in its sum, if it has one.
+    pub(super) fn terms(&self) -> usize {
+        self.sum.as_ref().map_or(0, |sum| sum.terms().len())
+    }
+
+    /// Its sum, or else that of its bits.
+    pub(super) fn linear(&self) -> Cow<'_, Sum> {
+        let of_bits = || Cow::Owned(sum_of_bits(self.bits.get().expect("a number without a sum has bits")));
+        self.sum.as_ref().map_or_else(of_bits, Cow::Borrowed)
+    }
+
+    /// The literals that it counts, if its weights are all 1 or -1, and its value when none holds.
+    pub(super) fn tally(&self) -> Option<(BigInt, Lits)> {
+        let sum = self.sum.as_ref()?;
+        let lits = sum.gains().map(|(lit, weight)| weight.is_one().then_some(lit)).collect::<Option<_>>()?;
+        Some((sum.least(), lits))
+    }
+
+    pub(super) fn steps(&self) -> Built<&Steps> {
+        if let Some(steps) = self.steps.get() {
+            return Ok(steps);
+        }
+        let sum = self.linear();
+        let (least, step) = (sum.least(), sum.step());
+        let [low, high] = [&self.low, &self.high].map(|end| (end - &least) / &step);
+        let count = Self::of_copied(sum.in_steps(&step), low, high, 0)?;
+        Ok(self.steps.get_or_init(|| Box::new(Steps { least, step, count })))
+    }
+
+    /// Whether its sum has far more terms than it has bits.
+    pub(super) fn is_long(&self) -> bool {
+        self.terms() > FEW_TERMS && width(&self.low, &self.high).is_ok_and(|width| self.terms() > 2 * width)
+    }
+
+    /// The same value as bits alone. The circuit remembers what they add up to.
+    pub(super) fn added_up(&self, circuit: &mut Circuit) -> Built<Self> {
+        let is_new = self.bits.get().is_none();
+        let bits = circuit.arithmetic(|circuit| self.bits(circuit))?;
+        if is_new {
+            let mut difference = sum_of_bits(bits);
+            difference.add_multiple(&self.linear(), &-BigInt::one());
+            circuit.ledger.note_identity(difference.merged());
+        }
+        Self::within(bits, self.low.clone(), self.high.clone())
+    }
 }
 
-/// A sum of literals, each weighted by a power of two, and a constant.
-#[derive(Default)]
-pub(super) struct Sum {
-    columns: Vec<VecDeque<Lit>>,
-    pub(super) constant: BigInt,
-}
-
-impl Sum {
-    /// Adds or subtracts 2^`column` if `lit` holds. To subtract is to add the negation, less a constant.
-    pub(super) fn add_bit(&mut self, lit: Lit, column: usize, subtract: bool) {
-        let weight = || BigInt::from(1) << column;
-        match (lit, subtract) {
-            (Lit::FALSE, _) => {}
-            (Lit::TRUE, false) => self.constant += weight(),
-            (_, false) => super::slot(&mut self.columns, column).push_back(lit),
-            (_, true) => {
-                self.constant -= weight();
-                self.add_bit(!lit, column, false);
-            }
-        }
+fn sum_of_bits(bits: &[Lit]) -> Sum {
+    let mut sum = Sum::default();
+    for (index, &lit) in bits.iter().enumerate() {
+        sum.add(lit, BigInt::from(if index == bits.len() - 1 { -1 } else { 1 }) << index);
     }
-
-    /// Adds `weight` if `lit` holds.
-    pub(super) fn add_weighted(&mut self, lit: Lit, weight: &BigInt) {
-        let magnitude = weight.magnitude();
-        for column in (0..magnitude.bits()).filter(|&column| magnitude.bit(column)) {
-            self.add_bit(lit, column as usize, weight.is_negative());
-        }
-    }
-
-    pub(super) fn add(&mut self, number: &Number, subtract: bool, circuit: &mut Circuit) -> Built {
-        if let Some(tally) = &number.tally {
-            if subtract {
-                self.constant -= &number.low
-            } else {
-                self.constant += &number.low
-            }
-            tally.iter().for_each(|&lit| self.add_bit(lit, 0, subtract));
-            return circuit.tick(tally.len());
-        }
-        let bits = number.bits(circuit)?;
-        for (column, &lit) in bits.iter().enumerate() {
-            self.add_bit(lit, column, subtract != (column == bits.len() - 1));
-        }
-        circuit.tick(bits.len())
-    }
-
-    /// The total, which must lie in this range. A short one of ones alone stays a tally.
-    pub(super) fn total(self, low: BigInt, high: BigInt, circuit: &mut Circuit) -> Built<Number> {
-        let width = width(&low, &high)?;
-        if self.columns.len() <= 1 && self.columns.iter().all(|ones| ones.len() <= LONGEST_SUMMED_TALLY) {
-            return Ok(Number::count(self.constant, self.columns.into_iter().flatten()));
-        }
-        Number::within(&self.bits(width, circuit)?, low, high)
-    }
-
-    /// The low `width` bits of the total, by full adders down each column.
-    pub(super) fn bits(mut self, width: usize, circuit: &mut Circuit) -> Built<Lits> {
-        self.columns.resize_with(width + 1, VecDeque::new);
-        let mut bits = Lits::new();
-        for index in 0..width {
-            let mut column = std::mem::take(&mut self.columns[index]);
-            if self.constant.bit(index as u64) {
-                column.push_front(Lit::TRUE);
-            }
-            while column.len() > 1 {
-                circuit.tick(4)?;
-                let [a, b, c] = [(); 3].map(|()| column.pop_front().unwrap_or(Lit::FALSE));
-                let odd = circuit.xor(a, b);
-                column.push_back(circuit.xor(odd, c));
-                self.columns[index + 1].push_back(circuit.majority(a, b, c));
-            }
-            bits.push(column.pop_front().unwrap_or(Lit::FALSE));
-        }
-        Ok(bits)
-    }
+    sum.merged()
 }

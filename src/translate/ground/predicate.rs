@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::formula::Polarity;
 use super::{Grounder, Matrix, comparison};
-use crate::translate::circuit::{Built, Lit, Shape};
+use crate::translate::circuit::{Built, Lit, Shape, Sign};
 use crate::translate::lower::{Kind, Ref, Reuse};
 use crate::translate::technique::Technique;
 
@@ -21,8 +21,8 @@ impl Grounder<'_> {
         let lit = match node.kind {
             Kind::Less | Kind::IntEqual => {
                 let (left, right) = (self.number(operands[0])?, self.number(operands[1])?);
-                let compare = if node.kind == Kind::Less { comparison::less } else { comparison::equal };
-                compare(&left, &right, self.circuit)?
+                let sign = if node.kind == Kind::Less { Sign::Negative } else { Sign::Zero };
+                comparison::compare(&left, &right, sign, self.circuit)?
             }
             Kind::And | Kind::Iff | Kind::ForAll(..) | Kind::TotalOrder | Kind::Shortcut => return Ok(None),
             _ if polarity == Polarity::Positive && !formula.is_negated() => return Ok(None),
