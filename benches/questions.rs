@@ -7,7 +7,7 @@ mod problems;
 use std::error::Error;
 use std::time::{Duration, Instant};
 
-use relfind::kodkodi::{self, Problem};
+use relfind::kodkodi::Problem;
 use relfind::{Expr, Formula, Objective, Result, Solver, Variable};
 
 /// Says whether there is an instance.
@@ -44,18 +44,7 @@ fn time(question: Question, problem: &Problem) -> Result<(bool, Duration)> {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let mut cases = Vec::new();
-    for path in std::env::args().filter(|argument| argument.ends_with(".kki")) {
-        for problem in kodkodi::read(&std::fs::read_to_string(&path)?) {
-            cases.push((path.clone(), problem?));
-        }
-    }
-    if cases.is_empty() {
-        cases.push(("firewall".into(), problems::firewall(600)?));
-        cases.push(("packages".into(), problems::packages(800)?));
-        cases.push(("network".into(), problems::network(100)?));
-        cases.push(("file moves".into(), problems::file_moves(12)?));
-    }
+    let cases = problems::given_or_generated()?;
     let mut logarithms = [0.0; QUESTIONS.len()];
     for (name, problem) in &cases {
         let (expected, plain) = time(SOLVE, problem)?;
