@@ -32,14 +32,14 @@ pub struct Explorer<'s> {
 #[derive(Debug)]
 pub(super) enum Subject<'s> {
     /// The formula is the first of the assumptions.
-    Problem(Solver, Bounds),
+    Problem(Box<Solver>, Bounds),
     Search(&'s mut Search),
 }
 
 impl Solver {
     /// Starts one question about the instances of `formula` within `bounds`.
     pub fn explore(&self, formula: impl Into<Formula>, bounds: &Bounds) -> Explorer<'static> {
-        Explorer::new(Subject::Problem(self.accounted(), bounds.clone())).assuming(formula)
+        Explorer::new(Subject::Problem(self.accounted().into(), bounds.clone())).assuming(formula)
     }
 }
 

@@ -110,7 +110,7 @@ impl<'s> Explorer<'s> {
             };
             // A one-shot solve finds a seed sooner than a search does, and all that could beat the
             // seed lies within bounds that are usually far narrower.
-            *solver = solver.started();
+            **solver = solver.started();
             *best = solver.solve(Formula::all(&self.assumptions), bounds)?.decided()?;
             let Some(seed) = best else { return Ok(()) };
             for relation in &chosen {

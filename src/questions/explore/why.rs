@@ -73,7 +73,7 @@ impl Explorer<'_> {
             return Err(Misuse::InstanceOutsideBounds.into());
         }
         let (limits, constraints) = match &self.subject {
-            Subject::Problem(solver, _) => (solver.clone(), Vec::new()),
+            Subject::Problem(solver, _) => (Solver::clone(solver), Vec::new()),
             Subject::Search(search) => (search.solver().clone(), search.constraints().collect()),
         };
         let is_bound = bound.lower.contains(&tuple) || !bound.upper.contains(&tuple);
