@@ -100,3 +100,10 @@ fn mistakes_are_named() {
     solve(&["--up-to-isomorphism"], UNIQUE).assert_failure(2, "--all");
     run(RELFIND, &["solve", "no such file"], "").assert_failure(1, "cannot read no such file");
 }
+
+#[test]
+fn a_text_can_turn_symmetry_breaking_off() {
+    let problem = "univ: u6 bounds s0, s1: [u0, u6] bounds s2: u6 solve s0 + s1 = s2 && no s0 & s1;";
+    let answers = json(&[], &format!("{problem} symmetry_breaking: 0 {problem}"));
+    assert!(answers[0]["clauses"].as_u64() > answers[1]["clauses"].as_u64(), "{answers:?}");
+}

@@ -102,7 +102,8 @@ impl Pool {
             self.send(refusal(problem, "this output has no form for a trace: use `relfind solve`"));
             return Ok(());
         }
-        let solver = problem.timeout.into_iter().fold(Solver::new(), Solver::timeout).started();
+        let solver = Solver::new().symmetry_breaking(problem.symmetry_breaking);
+        let solver = problem.timeout.into_iter().fold(solver, Solver::timeout).started();
         let (is_trivial, statistics) = if self.flags.solve_all {
             let mut start = Instant::now();
             let mut instances: Box<dyn Iterator<Item = relfind::Result<Instance>>> = if problem.symmetry_breaking {

@@ -59,7 +59,8 @@ fn technique(name: &str) -> Result<Technique, String> {
 impl Translation {
     /// The solver for `problem`, whose clock starts now.
     pub fn solver(&self, problem: &Problem) -> Solver {
-        let mut solver = self.without.iter().copied().fold(Solver::new(), Solver::without);
+        let solver = Solver::new().symmetry_breaking(problem.symmetry_breaking);
+        let mut solver = self.without.iter().copied().fold(solver, Solver::without);
         if self.verify {
             solver = solver.verify(true);
         }
