@@ -31,8 +31,6 @@ fn keeps(self) -> Keep { match self { $(Self::$name => Keep::$keep,)+ } } }
 techniques! {
     /// Joins with a set move inside unions, products, transposes and other joins.
     JoinPushing keeps Everything,
-    /// What does not use a quantified variable moves out of its quantifier.
-    Miniscoping keeps Everything,
     /// Quantified statements about a closure become one statement about all paths.
     ClosurePatterns keeps Everything,
     /// Two choices between the same values are compared by their conditions.

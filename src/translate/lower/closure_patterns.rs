@@ -5,7 +5,7 @@
 //! one search backward from `s` replaces a search from each `x`.
 
 use super::{Arena, Kind, Ref, VarId};
-use crate::logic::syntax::{Op, Term};
+use crate::logic::syntax::{Multiplicity, Op, Term};
 use crate::translate::technique::Technique;
 
 impl Arena {
@@ -81,8 +81,14 @@ impl Arena {
         None
     }
 
+    pub(super) fn forall(&mut self, variable: VarId, multiplicity: Multiplicity, domain: Ref, body: Ref) -> Ref {
+        let acyclic = (multiplicity == Multiplicity::One).then(|| self.as_acyclic(variable, domain, body)).flatten();
+        let quantifier = self.intern(Kind::ForAll(variable, multiplicity), &[domain, body]);
+        acyclic.map_or(quantifier, |acyclic| self.intern(Kind::Shortcut, &[acyclic, quantifier]))
+    }
+
     /// `all variable: domain | body` as a statement of acyclicity, if it is one.
-    pub(super) fn as_acyclic(&mut self, variable: VarId, domain: Ref, body: Ref) -> Option<Ref> {
+    fn as_acyclic(&mut self, variable: VarId, domain: Ref, body: Ref) -> Option<Ref> {
         let is_variable = |node: Ref| self[node].kind == Kind::Variable(variable);
         let beside_variable = |[a, b]: [Ref; 2]| is_variable(a).then_some(b).or(is_variable(b).then_some(a));
         let reached = match (self.operands_of(!body, Kind::Subset), self.operands_of(body, Kind::No)) {

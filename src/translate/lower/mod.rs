@@ -8,7 +8,7 @@ mod clauses;
 mod closure_patterns;
 mod desugar;
 mod joins;
-mod miniscope;
+
 mod mistakes;
 mod node;
 mod recursion;
