@@ -4,9 +4,11 @@
 //! So does the symmetry predicate of a translation that must keep every instance, and that
 //! predicate is replaced whenever a formula tells more atoms apart.
 
+use std::ops::Range;
+
 use smallvec::{SmallVec, smallvec};
 
-use super::lowering::Lowering;
+use super::lowering::{Constraint, Lowering};
 use super::preparation::Reliance;
 use super::record::{Definition, DefinitionId, Proposition, Record};
 use super::translation::Translation;
@@ -26,7 +28,7 @@ pub(super) struct Live {
     pub(super) reliance: Reliance,
     /// The version of the record and the assumptions that it was prepared for, if it relies on all of them.
     pub(super) tailored_to: Option<(u64, Vec<Proposition>)>,
-    /// Whether a level that it relies on has been popped.
+    /// Whether a level or an assumption that it relies on is gone for good.
     pub(super) is_outdated: bool,
     /// About how many of its bytes serve the base level.
     pub(super) base_bytes: usize,
@@ -106,22 +108,28 @@ impl Live {
         }
     }
 
-    /// Forgets the definitions from `first` on, whose numbers will be used again.
-    pub(super) fn forget(&mut self, first: DefinitionId) {
-        self.values.retain(|&id, _| id < first);
-        self.readings.retain(|&id, _| id < first);
+    /// Forgets the last definitions, whose numbers will be used again.
+    pub(super) fn forget(&mut self, Range { start, end }: Range<DefinitionId>) {
+        self.is_outdated |= self.reliance.assumptions.iter().any(|it| it.definition >= start);
+        for id in (start.0..end.0).map(DefinitionId) {
+            self.values.remove(&id);
+            self.readings.remove(&id);
+        }
     }
 
     /// What a call must assume besides its propositions, which must have their literals by now.
+    /// A predicate behind a selector is among them if the call `is_symmetric`.
     pub(super) fn selectors(&mut self, lowering: &Lowering, is_symmetric: bool) -> Result<Vec<Lit>> {
         let before = self.translation.circuit.footprint();
-        let predicate = if is_symmetric { self.predicate(lowering)? } else { Lit::TRUE };
+        // A permanent predicate cannot wait, as it must know the confined witnesses.
+        let predicate = if is_symmetric || self.is_predicate_due() { self.predicate(lowering)? } else { Lit::TRUE };
         self.base_bytes += self.translation.circuit.footprint() - before;
         self.translation.confinement = None;
         Ok(self.levels.iter().map(|level| level.selector).chain([predicate]).collect())
     }
 
     fn predicate(&mut self, Lowering { arena, symmetries, refusal, .. }: &Lowering) -> Result<Lit> {
+        let is_due = self.is_predicate_due();
         let (translation, made_for) = (&mut self.translation, [symmetries.refinements, symmetries.relations.len()]);
         if refusal.is_some() {
             // A relation that only the refiner reads needs cells too.
@@ -133,7 +141,7 @@ impl Live {
             Predicate::Permanent => return Ok(Lit::TRUE),
             Predicate::Behind(selector, same) if same == made_for => return Ok(selector),
             Predicate::Behind(stale, _) if stale != Lit::TRUE => translation.circuit.assert([!stale]),
-            Predicate::Missing if translation.circuit.switchboard.allows(Technique::Symmetry) => {
+            Predicate::Missing if is_due => {
                 self.predicate = Predicate::Permanent;
                 translation.break_symmetry(arena, &symmetries.relations, None, Lit::TRUE)?;
                 return Ok(Lit::TRUE);
@@ -146,11 +154,15 @@ impl Live {
         Ok(selector)
     }
 
-    /// Whether a technique has ruled out instances for being isomorphic to others, or is about to.
+    /// Whether a technique has ruled out instances, or is about to.
     pub(super) fn has_lost_instances(&self) -> bool {
         let Translation { circuit, confinement, .. } = &self.translation;
-        let is_due = matches!(self.predicate, Predicate::Missing) && circuit.switchboard.allows(Technique::Symmetry);
-        circuit.switchboard.has_lost_instances() || confinement.is_some() || is_due
+        let has_assumed = !self.reliance.assumptions.is_empty();
+        has_assumed || circuit.switchboard.has_lost_instances() || confinement.is_some() || self.is_predicate_due()
+    }
+
+    fn is_predicate_due(&self) -> bool {
+        matches!(self.predicate, Predicate::Missing) && self.translation.circuit.switchboard.allows(Technique::Symmetry)
     }
 
     pub(super) fn lits(
@@ -189,10 +201,11 @@ impl Live {
                         parts.iter().map(|&part| value(self, &counts, part).map(usize::from)).sum::<Result<_, _>>()?;
                     counts.insert(id, [held, if matches!(compound, Definition::All(_)) { parts.len() } else { 1 }]);
                 }
-                // The solution has no values for the witnesses that its own literal would need.
+                // The solution has no values for the witnesses that its own literal would need, and may
+                // break the lemmas of a stand-in. A selector may always be false.
                 Definition::Formula(_, Polarity::Positive) => {
-                    let (arena, root) = (&lowering.arena, lowering.roots[&id].as_ref().expect("it was admitted").root);
-                    let reading = match arena.is_first_order(!root) {
+                    let (arena, &Constraint { root, is_stated, .. }) = (&lowering.arena, lowering.root(id));
+                    let reading = match is_stated && arena.is_first_order(!root) {
                         true => self.translation.ground(arena, |grounder| grounder.literal(root, Polarity::Both))?,
                         false => Lit::FALSE,
                     };
@@ -206,7 +219,7 @@ impl Live {
 
     fn define(&mut self, record: &Record, lowering: &Lowering, id: DefinitionId) -> Result<()> {
         let (constraint, known) = (lowering.roots[&id].as_ref(), &self.values);
-        let root = || constraint.expect("it was admitted").root;
+        let root = || lowering.root(id).root;
         let cells = |grounder: &mut Grounder, relation| {
             grounder.cells(RelationId(lowering.bounds.position(relation).expect("relations are never taken back")))
         };

@@ -59,19 +59,20 @@ impl Lowering {
     }
 
     /// `record` lowered again, without all that it has taken back or no longer uses.
-    pub(super) fn afresh(&self, record: &Record, propositions: Lifetime, solver: &Solver) -> Result<Self> {
+    pub(super) fn afresh(&self, record: &Record, solver: &Solver) -> Result<Self> {
         let mut fresh = Self::new(solver, &record.bounds, self.refiner.restarted());
         fresh.cost = self.cost.clone();
         fresh.levels.resize(record.levels.len(), Vec::new());
         for (depth, level) in record.levels.iter().enumerate() {
             fresh.levels[depth] = fresh.lower_all(&level.formulas, Lifetime(depth), solver)?;
-            level.clauses.iter().try_for_each(|clause| fresh.admit(record, clause, propositions, solver))?;
+            level.clauses.iter().try_for_each(|clause| fresh.admit(record, clause, solver))?;
         }
-        // A stand-in has its meaning only in instances that were found with its lemmas.
-        let relaxed = self.roots.iter().filter(|(_, root)| root.as_ref().is_some_and(|root| !root.is_stated));
-        let mut relaxed = Vec::from_iter(relaxed.map(|(&id, _)| id).filter(|id| !fresh.roots.contains_key(id)));
+        // A stand-in has its meaning only in instances that were found with its lemmas. A selector can do without.
+        let is_exact = |id| !matches!(record.definition(id), Definition::Formula(_, Polarity::Positive));
+        let is_needed = |&id: &DefinitionId| self.is_relaxed(id) && is_exact(id) && !fresh.roots.contains_key(&id);
+        let mut relaxed = Vec::from_iter(self.roots.keys().copied().filter(is_needed));
         relaxed.sort_unstable();
-        relaxed.into_iter().try_for_each(|id| fresh.define(record, id, propositions, solver))?;
+        relaxed.into_iter().try_for_each(|id| fresh.define(record, id, solver))?;
         Ok(fresh)
     }
 
@@ -89,15 +90,9 @@ impl Lowering {
     }
 
     /// Lowers what `propositions` rest on.
-    pub(super) fn admit(
-        &mut self,
-        record: &Record,
-        propositions: &[Proposition],
-        life: Lifetime,
-        solver: &Solver,
-    ) -> Result<()> {
+    pub(super) fn admit(&mut self, record: &Record, propositions: &[Proposition], solver: &Solver) -> Result<()> {
         let needed = record.needs(propositions, |id| self.roots.contains_key(&id));
-        needed.into_iter().try_for_each(|id| self.define(record, id, life, solver))
+        needed.into_iter().try_for_each(|id| self.define(record, id, solver))
     }
 
     /// The `e` of `some e`.
@@ -105,6 +100,16 @@ impl Lowering {
         let pulse = &mut Pulse::new(solver.interrupt());
         let some = self.lower(some, Polarity::Both, life, solver, pulse)?;
         Ok(Constraint { root: self.arena.lower(&some.formula.0.operands()[0], &self.bounds, pulse)?, ..some })
+    }
+
+    /// The formula or expression of a definition that has one, and has been admitted.
+    pub(super) fn root(&self, id: DefinitionId) -> &Constraint {
+        self.roots[&id].as_ref().expect("the definition has a formula")
+    }
+
+    /// Whether an admitted definition has a stand-in for its formula.
+    pub(super) fn is_relaxed(&self, id: DefinitionId) -> bool {
+        self.roots[&id].as_ref().is_some_and(|root| !root.is_stated)
     }
 
     /// The formula that holds whenever `proposition` does, if it stands for one.
@@ -152,7 +157,8 @@ impl Lowering {
         Ok(partition)
     }
 
-    fn define(&mut self, record: &Record, id: DefinitionId, life: Lifetime, solver: &Solver) -> Result<()> {
+    fn define(&mut self, record: &Record, id: DefinitionId, solver: &Solver) -> Result<()> {
+        let life = record.lifetime_of(id);
         let root = match record.definition(id) {
             Definition::Formula(formula, polarity) => {
                 Some(self.lower(formula, *polarity, life, solver, &mut Pulse::new(solver.interrupt()))?)

@@ -2,18 +2,18 @@
 //!
 //! A [`Search`] keeps a record of what it was told, and that record lowered. A translation of it is
 //! only a cache: `preparation` makes one for what a call must keep, and `strategy` replaces it when
-//! it no longer serves.
+//! it no longer serves. `live` keeps it in step with the record, and `garbage` drops what has piled up.
 
 mod agenda;
 pub(crate) mod backend_calls;
 mod backlog;
+mod garbage;
 mod live;
 mod lowering;
 mod model;
 mod outcome;
 mod preparation;
 mod proposition;
-
 mod record;
 mod refinement;
 mod search;
@@ -28,7 +28,6 @@ mod whole;
 
 pub(crate) use model::{Witnesses, present};
 pub use outcome::{Outcome, Statistics, Verdict};
-
 pub use record::Proposition;
 pub(crate) use refinement::{Draft, Lifetime, Refiner};
 pub use search::Search;

@@ -98,7 +98,7 @@ impl Statistics {
     }
 
     /// Takes in a later translation of the same problem.
-    pub(crate) fn supersede(&mut self, mut later: Self) {
+    pub(super) fn supersede(&mut self, mut later: Self) {
         later.translation_time += self.translation_time;
         later.solving_time += self.solving_time;
         later.sat_calls += self.sat_calls;

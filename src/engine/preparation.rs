@@ -7,6 +7,7 @@ use super::live::Live;
 use super::lowering::Lowering;
 use super::record::Proposition;
 use super::translation::Translation;
+use crate::control::hash::HashSet;
 use crate::translate::lower::{Consequence, Ref};
 use crate::translate::scope::{Premises, Scope};
 use crate::translate::small_scopes::{is_far_smaller, small_scope};
@@ -28,8 +29,8 @@ pub(super) struct Reliance {
     /// That the symmetries have been refined just so many times.
     pub(super) refinements: usize,
     /// Assumptions whose facts narrowed it.
-    pub(super) assumptions: Vec<Proposition>,
-    /// That the arena has just so many nodes, as any other could join two sorts or read an unused cell.
+    pub(super) assumptions: HashSet<Proposition>,
+    /// That the caller's formulas have just so many nodes, as any other could join two sorts or read an unused cell.
     pub(super) nodes: Option<usize>,
     /// Its place among the smaller scopes, which prove nothing, if it is one.
     pub(super) trial: Option<usize>,
@@ -37,6 +38,7 @@ pub(super) struct Reliance {
 
 /// What one call lets the techniques know and lose.
 pub(super) struct Plan {
+    keep: Keep,
     pub(super) switchboard: Switchboard,
     reliance: Reliance,
     pub(super) given: Scope,
@@ -53,6 +55,7 @@ pub(super) struct Plan {
 /// A scope that is ready to be translated.
 #[derive(Clone)]
 pub(super) struct Prepared {
+    pub(super) keep: Keep,
     pub(super) scope: Scope,
     switchboard: Switchboard,
     reliance: Reliance,
@@ -82,6 +85,7 @@ impl Plan {
                 Vec::new()
             },
             restriction: lowering.arena.unused_cells(&facts, &lowering.bounds, &mut switchboard),
+            keep,
             switchboard,
             reliance: Reliance { levels, refinements: lowering.symmetries.refinements, ..Reliance::default() },
             given: Scope::new(lowering.bounds.clone(), partition),
@@ -119,7 +123,7 @@ impl Plan {
     pub(super) fn relying_on_all(&self) -> Prepared {
         let reliance =
             Reliance { assumptions: self.sources.iter().flatten().copied().collect(), ..self.reliance.clone() };
-        Prepared { scope: self.given.clone(), switchboard: self.switchboard, reliance }
+        Prepared { keep: self.keep, scope: self.given.clone(), switchboard: self.switchboard, reliance }
     }
 
     fn narrow(&self, lowering: &Lowering, scope: Scope) -> Prepared {
@@ -127,7 +131,8 @@ impl Plan {
         let (arena, facts) = (&lowering.arena, &Vec::from_iter(self.facts.iter().copied().chain(implied)));
         let mut premises = Premises { arena, facts, scope, switchboard: self.switchboard, relied_on: Vec::new() };
         NARROWINGS.iter().for_each(|narrow| narrow(&mut premises));
-        let Premises { mut scope, switchboard, mut relied_on, .. } = premises;
+        let Premises { mut scope, switchboard, relied_on, .. } = premises;
+        let mut relied_on = HashSet::from_iter(relied_on);
         scope.restriction = self.restriction.as_ref().map(|it| it.formula);
         relied_on.extend(self.restriction.iter().flat_map(|it| &it.premises));
         for Consequence { formula, premises } in &self.consequences {
@@ -135,8 +140,14 @@ impl Plan {
         }
         let sources = self.facts.iter().zip(&self.sources).filter(|(fact, _)| relied_on.contains(fact));
         let assumptions = sources.filter_map(|(_, &source)| source).collect();
-        let nodes = (switchboard.used.contains(Technique::Sorts) || scope.restriction.is_some()).then_some(arena.len());
-        Prepared { scope, switchboard, reliance: Reliance { assumptions, nodes, ..self.reliance.clone() } }
+        let has_read_all = switchboard.used.contains(Technique::Sorts) || scope.restriction.is_some();
+        let nodes = has_read_all.then_some(lowering.symmetries.nodes);
+        Prepared {
+            keep: self.keep,
+            scope,
+            switchboard,
+            reliance: Reliance { assumptions, nodes, ..self.reliance.clone() },
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use super::lowering::Constraint;
 use super::preparation::Plan;
 use super::record::{Definition, DefinitionId, Proposition};
-use super::{Search, Solver, Verdict};
+use super::{Search, Verdict};
 use crate::control::Pulse;
 use crate::control::error::{Error, Misuse, Result};
 use crate::logic::bounds::{IntoTuple, Tuple};
@@ -152,7 +152,8 @@ impl Search {
         read: impl FnOnce(&mut Grounder, Ref) -> Built<T>,
     ) -> Result<(Constraint, T)> {
         self.call(|search, solver| {
-            let operand = search.lowering.lower_set(formula, search.lifetime_of_propositions(), solver)?;
+            let lifetime = search.record.lifetime_of(search.record.next_definition());
+            let operand = search.lowering.lower_set(formula, lifetime, solver)?;
             let (lowering, mut spare) = (&mut search.lowering, None);
             // Only a translation that has lost no instance knows all that an expression may hold.
             let live = match search.live.as_mut().filter(|live| live.reliance.levels == 1 && !live.has_lost_instances())
@@ -179,7 +180,7 @@ impl Search {
 
     /// Forgets the last instance if it cannot tell whether `proposition` holds.
     fn notice(&mut self, proposition: Proposition) {
-        if self.lowering.roots[&proposition.definition].as_ref().is_some_and(|root| !root.is_stated) {
+        if self.lowering.is_relaxed(proposition.definition) {
             self.forget_answer();
         }
     }
@@ -188,8 +189,10 @@ impl Search {
         if propositions.iter().all(|it| self.lowering.roots.contains_key(&it.definition)) {
             return Ok(());
         }
-        let lifetime = self.lifetime_of_propositions();
-        self.call(|search, solver: &Solver| search.lowering.admit(&search.record, propositions, lifetime, solver))
+        self.call(|search, solver| {
+            search.clear_garbage(solver)?;
+            search.lowering.admit(&search.record, propositions, solver)
+        })
     }
 
     pub(super) fn tuples(&mut self, relation: &Relation) -> Result<Proposition> {

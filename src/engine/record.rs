@@ -2,6 +2,7 @@
 //!
 //! Nothing here depends on a translation, so any translation can be dropped and made again.
 
+use super::refinement::Lifetime;
 use crate::control::hash::{HashSet, IndexSet};
 use crate::logic::bounds::{Bounds, Rows};
 use crate::logic::syntax::{Formula, Relation};
@@ -67,6 +68,14 @@ impl Level {
     }
 }
 
+/// A question of the crate's own has the search, and takes back even its propositions at the end.
+#[derive(Clone, Copy)]
+pub(super) struct Loan {
+    pub(super) level: Lifetime,
+    pub(super) first_definition: DefinitionId,
+    pub(super) has_run: bool,
+}
+
 pub(super) struct Record {
     pub(super) bounds: Bounds,
     /// The base, then each pushed level.
@@ -74,17 +83,37 @@ pub(super) struct Record {
     pub(super) definitions: IndexSet<Definition>,
     /// How many times the levels have changed.
     pub(super) version: u64,
+    pub(super) loan: Option<Loan>,
 }
 
 impl Record {
     pub(super) fn new(bounds: &Bounds) -> Self {
-        Self { bounds: bounds.clone(), levels: vec![Level::default()], definitions: IndexSet::default(), version: 0 }
+        Self {
+            bounds: bounds.clone(),
+            levels: vec![Level::default()],
+            definitions: IndexSet::default(),
+            version: 0,
+            loan: None,
+        }
     }
 
     /// The current level, which the caller changes.
     pub(super) fn top(&mut self) -> &mut Level {
         self.version += 1;
         self.levels.last_mut().expect("the base level is never popped")
+    }
+
+    pub(super) fn is_empty_past(&self, levels: usize) -> bool {
+        self.levels[levels..].iter().all(Level::is_empty)
+    }
+
+    pub(super) fn next_definition(&self) -> DefinitionId {
+        DefinitionId(self.definitions.len() as u32)
+    }
+
+    /// A definition lasts for good, unless it is a loan's.
+    pub(super) fn lifetime_of(&self, id: DefinitionId) -> Lifetime {
+        self.loan.filter(|loan| loan.first_definition <= id).map_or(Lifetime(0), |loan| loan.level)
     }
 
     pub(super) fn definition(&self, id: DefinitionId) -> &Definition {

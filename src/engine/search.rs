@@ -3,13 +3,13 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
+use super::garbage::Garbage;
 use super::live::Live;
 use super::lowering::Lowering;
-use super::record::{DefinitionId, Level, Record};
+use super::record::{DefinitionId, Level, Loan, Record};
 use super::refinement::{Lifetime, Refiner};
-use super::strategy::Habits;
 use super::{Outcome, Proposition, Solver, Statistics};
-use crate::control::error::{Misuse, Result};
+use crate::control::error::{Error, Misuse, Result};
 use crate::control::hash::HashSet;
 use crate::logic::bounds::{Bounds, Instance};
 use crate::logic::syntax::Formula;
@@ -28,8 +28,9 @@ pub struct Search {
     pub(super) record: Record,
     pub(super) lowering: Lowering,
     pub(super) live: Option<Live>,
-    pub(super) habits: Habits,
-    pub(super) loan: Option<Loan>,
+    /// How many translations were lost because something that they relied on went away.
+    pub(super) losses: usize,
+    pub(super) garbage: Garbage,
     /// The formulas that the last call assumed.
     pub(super) assumed: Vec<Ref>,
     /// The assumptions that the last call needed to be unsatisfiable.
@@ -37,14 +38,6 @@ pub struct Search {
     /// The cost of the translations that have been dropped.
     pub(super) spent: Statistics,
     time: Duration,
-}
-
-/// A question of the crate's own has the search, and takes back even its propositions at the end.
-#[derive(Clone, Copy)]
-pub(super) struct Loan {
-    level: Lifetime,
-    first_definition: DefinitionId,
-    pub(super) has_run: bool,
 }
 
 impl Search {
@@ -56,8 +49,8 @@ impl Search {
             lowering: Lowering::new(&solver, bounds, refiner),
             solver,
             live: None,
-            habits: Habits::default(),
-            loan: None,
+            losses: 0,
+            garbage: Garbage::default(),
             assumed: Vec::new(),
             failed: HashSet::default(),
             spent: Statistics::default(),
@@ -100,7 +93,7 @@ impl Search {
         self.record.version += 1;
         self.record.levels.pop();
         self.lowering.pop();
-        self.habits.note_pop();
+        self.garbage.note_pop();
         self.live.iter_mut().for_each(|live| live.truncate(kept));
         Ok(())
     }
@@ -149,7 +142,7 @@ impl Search {
     /// `solver`, and its memory budget if it sets one. The back end and the other settings stay.
     pub fn set_limits(&mut self, solver: &Solver) {
         let new = self.solver.with_limits_of(solver);
-        self.habits.has_new_budget |= new.memory_budget != self.solver.memory_budget;
+        self.garbage.is_urgent |= new.memory_budget != self.solver.memory_budget;
         self.solver = new;
     }
 
@@ -181,15 +174,16 @@ impl Search {
     /// Opens a level that [`Self::take_back`] closes, and with it every proposition made meanwhile.
     pub(crate) fn lend(&mut self) {
         self.push();
-        let first_definition = DefinitionId(self.record.definitions.len() as u32);
-        self.loan = Some(Loan { level: Lifetime(self.record.levels.len() - 1), first_definition, has_run: false });
+        let (level, first_definition) = (Lifetime(self.record.levels.len() - 1), self.record.next_definition());
+        self.record.loan = Some(Loan { level, first_definition, has_run: false });
     }
 
     pub(crate) fn take_back(&mut self) {
-        let Some(Loan { first_definition: first, .. }) = self.loan.take() else { return };
+        let Some(Loan { first_definition: first, .. }) = self.record.loan.take() else { return };
+        let end = self.record.next_definition();
         self.record.definitions.truncate(first.0 as usize);
-        self.lowering.roots.retain(|&id, _| id < first);
-        self.live.iter_mut().for_each(|live| live.forget(first));
+        (first.0..end.0).for_each(|id| _ = self.lowering.roots.remove(&DefinitionId(id)));
+        self.live.iter_mut().for_each(|live| live.forget(first..end));
         self.failed.retain(|assumption| assumption.definition < first);
         self.pop().expect("lending pushed a level");
     }
@@ -205,10 +199,6 @@ impl Search {
         self.live.as_ref().is_some_and(|live| live.translation.model.is_some())
     }
 
-    pub(super) fn lifetime_of_propositions(&self) -> Lifetime {
-        self.loan.map_or(Lifetime(0), |loan| loan.level)
-    }
-
     /// Runs one public call: under fresh limits, and on the clock.
     pub(super) fn call<T>(&mut self, work: impl FnOnce(&mut Self, &Solver) -> Result<T>) -> Result<T> {
         let (start, solver) = (Instant::now(), self.solver.started());
@@ -217,15 +207,25 @@ impl Search {
         if self.live.as_ref().is_some_and(|live| live.translation.is_broken) {
             self.retire();
         }
+        if matches!(result, Err(Error::TooLarge { .. })) {
+            self.forget_answer();
+            self.garbage.is_urgent = true;
+        }
         self.time += start.elapsed();
         result
+    }
+
+    /// Drops the translation, and keeps its cost.
+    pub(super) fn retire(&mut self) {
+        if let Some(live) = self.live.take() {
+            self.spent.supersede(live.translation.finish());
+        }
     }
 
     fn extend(&mut self, formula: &Formula, solver: &Solver) -> Result<()> {
         self.clear_garbage(solver)?;
         let (formulas, depth) = (formula.constraints(), self.record.levels.len() - 1);
         let constraints = self.lowering.lower_all(&formulas, Lifetime(depth), solver)?;
-
         self.lowering.levels[depth].extend(constraints);
         self.record.top().formulas.extend(formulas);
         Ok(())

@@ -5,7 +5,7 @@
 
 use super::lowering::Constraint;
 use super::preparation::{Plan, Prepared};
-use super::strategy::{Call, trial_conflicts};
+use super::strategy::{Call, TRIAL_CONFLICTS};
 use super::{Search, Verdict};
 use crate::control::Pulse;
 use crate::control::error::{Error, Result, Stop};
@@ -49,7 +49,7 @@ impl Search {
                 Filling::Undecided => {}
             }
             if self.live.is_none() {
-                self.open(whole.clone(), call, true);
+                self.open(whole.clone(), call);
             }
             if !self.live.as_mut().is_some_and(|live| live.translation.counts_conflicts(solver)) {
                 return Ok(None);
@@ -59,10 +59,10 @@ impl Search {
                 decided => return decided.map(Some),
             }
         }
-        let limit = (!tables.is_complete()).then(|| trial_conflicts(solver));
+        let limit = (!tables.is_complete()).then(|| call.limit(TRIAL_CONFLICTS));
         let trial = plan.guess(Technique::Tables, |scope| tables.impose(scope));
         drop(tables);
-        self.open(trial, call, true);
+        self.open(trial, call);
         match self.attempt(call, limit) {
             Ok(Verdict::Unsat) | Err(Error::Stopped(Stop::Conflicts) | Error::TooLarge { .. }) => Ok(None),
             decided => decided.map(Some),
@@ -81,12 +81,11 @@ impl Search {
         if !live.translation.counts_conflicts(&solver) {
             return Ok(None);
         }
-        solver.conflict_budget =
-            Some(solver.conflict_budget.map_or(CHEAP_CONFLICTS, |budget| budget.min(CHEAP_CONFLICTS)));
+        solver.conflict_budget = Some(call.limit(CHEAP_CONFLICTS));
         let facts =
             Vec::from_iter(facts.into_iter().map(|root| Constraint { formula: true.into(), root, is_stated: true }));
         let verdict = live.translation.assert(&lowering.arena, &Vec::from_iter(&facts), Lit::TRUE).and_then(|()| {
-            let selectors = live.selectors(lowering, plan.switchboard.allows(Technique::Symmetry))?;
+            let selectors = live.selectors(lowering, false)?;
             live.translation.solve(&lowering.arena, &solver, &selectors)
         });
         self.spent.supersede(live.translation.finish());
@@ -100,7 +99,7 @@ impl Search {
 
     /// Answers with a translation that holds nothing but the contradiction of the facts.
     fn refute(&mut self, plan: &Plan, call: Call) -> Result<Verdict> {
-        self.open(plan.relying_on_all(), call, true);
+        self.open(plan.relying_on_all(), call);
         self.live.iter_mut().for_each(|live| live.translation.circuit.assert([]));
         self.attempt(call, None)
     }

@@ -12,6 +12,8 @@ pub(super) struct Symmetries {
     pub(super) partition: Partition,
     /// How many times the partition has become finer.
     pub(super) refinements: usize,
+    /// How many of the arena's nodes are in the formulas.
+    pub(super) nodes: usize,
     /// The relations that the formulas mention.
     pub(super) relations: Vec<RelationId>,
     /// Formulas that are still to be looked into.
@@ -27,7 +29,7 @@ impl Symmetries {
     pub(super) fn new(atoms: usize) -> Self {
         let (relations, pending, seen, constants) = Default::default();
         let partition = Partition::whole(atoms);
-        Self { partition, refinements: 0, relations, pending, seen, respected: 0, constants, is_stale: false }
+        Self { partition, refinements: 0, nodes: 0, relations, pending, seen, respected: 0, constants, is_stale: false }
     }
 
     /// Takes in the pending formulas. The arena holds others too, such as lemmas, which do not count.
@@ -35,7 +37,7 @@ impl Symmetries {
         self.seen.resize(arena.len(), false);
         while let Some(node) = self.pending.pop() {
             if !self.seen.replace(node.index(), true) {
-                self.is_stale = true;
+                (self.nodes, self.is_stale) = (self.nodes + 1, true);
                 self.pending.extend(&arena[node].operands);
                 match arena[node].kind {
                     Kind::Relation(relation) => self.relations.push(relation),

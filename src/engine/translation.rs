@@ -64,7 +64,6 @@ impl Translation {
             owners: VecDeque::new(),
             backlog: Backlog::default(),
             clauses_by_label: IndexMap::default(),
-
             statistics: Statistics::default(),
             model: None,
             refuted_by_backend: false,
@@ -104,6 +103,9 @@ impl Translation {
     pub(super) fn assert(&mut self, arena: &Arena, constraints: &[&Constraint], selector: Lit) -> Result<()> {
         if let Some(restriction) = self.scope.restriction.take() {
             self.ground(arena, |grounder| grounder.assert(restriction, Lit::TRUE))?;
+        }
+        if constraints.is_empty() {
+            return Ok(());
         }
         let staged = selector == Lit::TRUE && self.circuit.switchboard.allows(Technique::FactsFirst);
         let stage = |formula| if staged { agenda::stage(arena, &self.scope.bounds, formula) } else { Stage::Rest };

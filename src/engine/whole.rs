@@ -14,7 +14,7 @@ use crate::translate::circuit::{Built, Lit};
 use crate::translate::ground::Grounder;
 use crate::translate::lower::{Ref, RelationId};
 use crate::translate::symmetry::Partition;
-use crate::translate::technique::{Keep, Technique};
+use crate::translate::technique::Keep;
 
 pub(crate) struct Whole {
     record: Record,
@@ -66,8 +66,7 @@ impl Whole {
 
     /// Asserts the engine's symmetry predicate, if what must be kept allows one.
     pub(crate) fn break_symmetry(&mut self) -> Result<()> {
-        let allowed = self.live.translation.circuit.switchboard.allows(Technique::Symmetry);
-        self.live.selectors(&self.lowering, allowed).map(drop)
+        self.live.selectors(&self.lowering, false).map(drop)
     }
 
     pub(crate) fn ground<T>(&mut self, work: impl FnOnce(&mut Grounder) -> Built<T>) -> Result<T> {

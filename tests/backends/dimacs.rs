@@ -21,7 +21,6 @@ fn text_of(export: &Export) -> String {
     String::from_utf8(bytes).unwrap()
 }
 
-#[allow(clippy::mutable_key_type, reason = "instances are immutable")]
 fn is_subset(found: &[Instance], expected: &[Instance]) -> bool {
     let expected: HashSet<&Instance> = expected.iter().collect();
     found.iter().all(|instance| expected.contains(instance))

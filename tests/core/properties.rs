@@ -74,7 +74,6 @@ fn listed(instances: impl Iterator<Item = relfind::Result<Instance>>) -> Vec<Ins
     instances.take(1 << 14).collect::<Result<_, _>>().unwrap()
 }
 
-#[allow(clippy::mutable_key_type, reason = "instances are immutable")]
 fn expect_each_once(found: &[Instance], expected: &[Instance]) {
     let mut missing: HashSet<&Instance> = expected.iter().collect();
     for instance in found {

@@ -10,6 +10,7 @@ mod fixtures;
 mod incremental;
 mod model;
 mod preparation;
+mod reuse;
 #[cfg(all(feature = "batsat", feature = "cadical"))]
 mod threads;
 mod workloads;

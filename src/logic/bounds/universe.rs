@@ -2,15 +2,16 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+
+use hashbrown::HashTable;
 
 use super::tuple_set::check_size;
 use super::{AtomId, IntoTuple, Rows, Tuple, TupleSet};
 use crate::control::error::{Error, Result};
-use crate::control::hash::{HashMap, IndexSet};
+use crate::control::hash::{IndexSet, hash_of};
 use crate::control::limits::MAX_ATOMS;
 use crate::logic::atom::{Atom, Key};
-use crate::logic::key_value::KeyValue;
 
 /// The atoms of a problem, in order. Clones are cheap and are the same universe.
 ///
@@ -20,8 +21,8 @@ pub struct Universe(Arc<Atoms>);
 
 struct Atoms {
     atoms: IndexSet<Atom>,
-    /// The atom of each integer and text, or `None` if several have it. Made when a key first misses.
-    by_value: OnceLock<HashMap<KeyValue, Option<AtomId>>>,
+    /// The atoms that are integers or texts, by the hashes of their values.
+    by_value: HashTable<AtomId>,
 }
 
 impl Universe {
@@ -41,7 +42,12 @@ impl Universe {
                 return Err(too_many());
             }
         }
-        Ok(Self(Arc::new(Atoms { atoms, by_value: OnceLock::new() })))
+        let hash = |id: &AtomId| atoms[id.index()].value().map(|value| hash_of(&value));
+        let mut by_value = HashTable::with_capacity(atoms.len());
+        for (id, key) in (0..atoms.len()).map(AtomId::new).filter_map(|id| Some((id, hash(&id)?))) {
+            by_value.insert_unique(key, id, |id| hash(id).unwrap_or(0));
+        }
+        Ok(Self(Arc::new(Atoms { atoms, by_value })))
     }
 
     /// The number of atoms.
@@ -118,21 +124,14 @@ impl Universe {
         if let Some(index) = self.0.atoms.get_index_of(atom) {
             return Ok(AtomId::new(index));
         }
-        match atom.value().and_then(|value| self.by_value().get(&value)) {
-            Some(&Some(id)) => Ok(id),
-            Some(None) => Err(Error::AmbiguousAtom { atom: atom.to_string(), key_type: atom.key_type() }),
-            None => Err(Error::UnknownAtom { atom: atom.to_string(), key_type: atom.key_type() }),
+        let value = atom.value();
+        let alike = value.iter().flat_map(|value| self.0.by_value.iter_hash(hash_of(value)));
+        let mut equal = alike.copied().filter(|&id| self.atom(id).value() == value);
+        match (equal.next(), equal.next()) {
+            (Some(id), None) => Ok(id),
+            (Some(_), Some(_)) => Err(Error::AmbiguousAtom { atom: atom.to_string(), key_type: atom.key_type() }),
+            (None, _) => Err(Error::UnknownAtom { atom: atom.to_string(), key_type: atom.key_type() }),
         }
-    }
-
-    fn by_value(&self) -> &HashMap<KeyValue, Option<AtomId>> {
-        self.0.by_value.get_or_init(|| {
-            let mut by_value = HashMap::default();
-            for (value, id) in self.ids().filter_map(|id| Some((self.atom(id).value()?, id))) {
-                by_value.entry(value).and_modify(|only| *only = None).or_insert(Some(id));
-            }
-            by_value
-        })
     }
 
     /// Fails unless `other`, the universe of `what`, is this one.

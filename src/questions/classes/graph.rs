@@ -30,7 +30,7 @@ pub(super) struct Graph {
 }
 
 /// The atoms that a permutation moves, each with its image.
-pub(super) type Permutation = Vec<(AtomId, AtomId)>;
+type Permutation = Vec<(AtomId, AtomId)>;
 
 /// A tuple of the set with this number, in which this atom alone can move.
 type Mark<'r> = (AtomId, usize, &'r [AtomId]);

@@ -106,6 +106,11 @@ impl Arena {
         charged.map_err(|refusal| refusal.by(format!("translating {}", self.source.excerpt())))
     }
 
+    /// Leaves the budget to an arena that is to replace this one. If it lowers more, it is charged again.
+    pub(crate) fn discharge(&mut self) {
+        self.charge = None;
+    }
+
     /// Every node, operands before their users.
     pub(crate) fn nodes(&self) -> impl Iterator<Item = Ref> + use<> {
         (0..self.len()).map(Ref::new)

@@ -18,7 +18,7 @@ pub(super) struct Layout {
     pub(super) start: u32,
     pub(super) arity: usize,
     /// Zero past the arity.
-    pub(super) strides: [u32; MOST_ARGUMENTS],
+    strides: [u32; MOST_ARGUMENTS],
     /// For each argument, whether the cells along it all differ, and whether they take every value.
     pub(super) differ: [bool; MOST_ARGUMENTS],
     pub(super) cover: [bool; MOST_ARGUMENTS],
