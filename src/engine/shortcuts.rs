@@ -26,7 +26,7 @@ const CHEAP_CONFLICTS: u64 = 6000;
 
 impl Search {
     /// Fills in the tables of the functions, if the facts are laws about them. While neither has an
-    /// answer, the tables and the back end take turns that double.
+    /// answer, the tables and the back end take turns that grow, the back end's twice as long.
     pub(super) fn fill_tables(&mut self, plan: &Plan, whole: &Prepared, call: Call) -> Result<Option<Verdict>> {
         let (arena, solver) = (&self.lowering.arena, call.solver);
         let tables = plan
@@ -54,8 +54,8 @@ impl Search {
             if !self.live.as_mut().is_some_and(|live| live.translation.counts_conflicts(solver)) {
                 return Ok(None);
             }
-            match self.attempt(call, Some((work / per_conflict) as u64)) {
-                Err(Error::Stopped(Stop::Conflicts)) => work = work.saturating_mul(2),
+            match self.attempt(call, Some(2 * (work / per_conflict) as u64)) {
+                Err(Error::Stopped(Stop::Conflicts)) => work = work.saturating_add(work / 4),
                 decided => return decided.map(Some),
             }
         }
