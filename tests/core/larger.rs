@@ -147,7 +147,7 @@ fn large_joins_closures_and_counts_have_the_evaluators_values() {
         pinned.compare_expr(few.join(function.closure()))?;
         pinned.compare_formula(sparse.acyclic())?;
         pinned.compare_formula(set.forall(|x| !x.is_in(x.join(sparse.closure()))))?;
-        // Tallies in unary, past the totalizer's cutoff, and too long to stay tallies.
+        // Counts in unary, past the totalizer's cutoff, and within products.
         pinned.compare_integer(sparse.count())?;
         pinned.compare_integer(dense.count() - table.count())?;
         pinned.compare_integer(set.sum_by(|x| x.join(&sparse).count()) * set.count() / sparse.count())?;

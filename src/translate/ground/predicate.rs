@@ -21,8 +21,14 @@ impl Grounder<'_> {
         let lit = match node.kind {
             Kind::Less | Kind::IntEqual => {
                 let (left, right) = (self.number(operands[0])?, self.number(operands[1])?);
-                let sign = if node.kind == Kind::Less { Sign::Negative } else { Sign::Zero };
-                comparison::compare(&left, &right, sign, self.circuit)?
+                match node.kind {
+                    Kind::Less => comparison::compare(&left, &right, Sign::Negative, self.circuit)?,
+                    // That two sums differ bounds neither, so linear reasoning need not hear of it.
+                    _ if polarity == Polarity::Positive && formula.is_negated() => {
+                        comparison::equal(&left, &right, self.circuit)?
+                    }
+                    _ => comparison::compare(&left, &right, Sign::Zero, self.circuit)?,
+                }
             }
             Kind::And | Kind::Iff | Kind::ForAll(..) | Kind::TotalOrder | Kind::Shortcut => return Ok(None),
             _ if polarity == Polarity::Positive && !formula.is_negated() => return Ok(None),

@@ -29,6 +29,9 @@ pub(super) struct Trail {
     assigned: Vec<(Literal, Reason)>,
     /// Inequalities that may force a literal or be broken.
     tight: Vec<usize>,
+    /// For each inequality: how many of its first terms have values, if there have been just this many `retreats`.
+    scanned: Vec<(usize, usize)>,
+    retreats: usize,
     /// Each with the length of `assigned` when it was made.
     lemmas: Vec<(usize, Vec<usize>)>,
     /// Terms visited since this was last taken.
@@ -45,6 +48,8 @@ impl Trail {
             places: vec![0; variables + 1],
             assigned: Vec::new(),
             tight: Vec::new(),
+            scanned: Vec::new(),
+            retreats: 0,
             lemmas: Vec::new(),
             work: 0,
         };
@@ -58,6 +63,7 @@ impl Trail {
             self.losses[literal.variable()][usize::from(!literal.is_positive())].push((index, weight));
         }
         self.slacks.push(self.slack(&inequality));
+        self.scanned.push((0, 0));
         self.tight.push(index);
         self.inequalities.push(inequality);
     }
@@ -113,6 +119,7 @@ impl Trail {
                 self.slacks[index] += weight;
             }
         }
+        self.retreats += 1;
         self.lemmas.truncate(self.lemmas.partition_point(|lemma| lemma.0 < len));
     }
 
@@ -129,14 +136,17 @@ impl Trail {
             if slack < 0 {
                 return Err(self.false_before(index, self.len()).collect());
             }
-            let mut position = 0;
+            let (scanned, retreats) = self.scanned[index];
+            let start = if retreats == self.retreats { scanned } else { 0 };
+            let mut position = start;
             while let Some(&(literal, _)) = self.inequalities[index].terms.get(position).filter(|term| term.1 > slack) {
                 if self.value(literal).is_none() {
                     self.assign(literal, Reason::Stated(index));
                 }
                 position += 1;
             }
-            self.work += position;
+            self.scanned[index] = (position, self.retreats);
+            self.work += position - start;
         }
         Ok(())
     }
