@@ -65,8 +65,8 @@ const WORKLOADS: &[(&str, usize, Workload)] = &[
     ("a law of a function", 14, |atoms| {
         let Case { formula, bounds, .. } = Case::new(3, atoms, |times| {
             let (univ, of) = (Expr::univ(), |x: &Expr, y: &Expr| y.join(x.join(times)));
-            let total = univ.forall(|x| univ.forall(|y| of(&x, &y).one()));
-            total & univ.forall(|x| univ.forall(|y| univ.forall(|z| of(&of(&x, &y), &z).equals(of(&x, &of(&y, &z))))))
+            let total = univ.forall(|x| univ.forall(|y| of(x, y).one()));
+            total & univ.forall(|x| univ.forall(|y| univ.forall(|z| of(&of(x, y), z).equals(of(x, &of(y, z))))))
         });
         Box::new(move |solver| done(solver.solve(formula, &bounds)))
     }),

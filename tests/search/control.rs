@@ -89,7 +89,8 @@ fn a_translation_resumes_from_any_interruption() -> Result<()> {
                 handle.cancel();
             }
         });
-        let mut search = solver.without(Technique::SmallScopes).without(Technique::LinearSearch).search(&problem.bounds);
+        let mut search =
+            solver.without(Technique::SmallScopes).without(Technique::LinearSearch).search(&problem.bounds);
         search.add(&problem.formula & below.count().ge(30))?;
         let outcome = search.solve()?;
         let Some(phase) = *phase.lock().unwrap() else { break };
