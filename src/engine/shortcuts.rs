@@ -18,6 +18,8 @@ use crate::translate::technique::Technique;
 /// That takes about as long as building and loading the clauses would.
 const FIRST_WORK: usize = 1 << 20;
 const WORK_PER_CLAUSE: usize = 100;
+/// Laws that leave out some facts are less likely to decide, and get one part in this many.
+const PARTIAL_SHARE: usize = 16;
 /// A conflict of the back end takes about as long as this many look-ups, and one for so many clauses.
 const WORK_PER_CONFLICT: usize = 3000;
 const CLAUSES_PER_WORK: usize = 20;
@@ -39,6 +41,7 @@ impl Search {
         let allowed =
             solver.conflict_budget.map(|budget| per_conflict.saturating_mul(budget.try_into().unwrap_or(usize::MAX)));
         let first = tables.saving().saturating_mul(WORK_PER_CLAUSE).saturating_add(FIRST_WORK);
+        let first = if tables.is_complete() { first } else { first / PARTIAL_SHARE };
         let mut work = plan.switchboard.threshold(first).max(WORK_PER_CONFLICT).min(allowed.unwrap_or(usize::MAX));
         let mut pulse = Pulse::new(solver.interrupt());
         loop {
