@@ -40,12 +40,6 @@ impl<T: Send + 'static> Aside<T> {
     }
 }
 
-/// Frees something large without making the caller wait.
-pub(crate) fn discard(value: impl Send + 'static) {
-    // A thread that cannot start drops its closure here.
-    drop(thread::Builder::new().spawn(move || drop(value)));
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

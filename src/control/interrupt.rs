@@ -48,6 +48,15 @@ impl Interrupt {
         self.check().err().map(Stop::from)
     }
 
+    /// Waits until what the job has discarded is freed, before something takes its place.
+    pub(crate) fn wait_for_room(&self) -> Result<(), Interrupted> {
+        while self.account.is_freeing() {
+            self.check()?;
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
+        Ok(())
+    }
+
     /// Whether anything could stop the call.
     pub(crate) fn can_fire(&self) -> bool {
         self.deadline.is_some() || !self.cancels.is_empty()

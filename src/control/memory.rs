@@ -27,6 +27,8 @@ struct Ledger {
     charged: AtomicUsize,
     /// What the host can spare, once that matters.
     spare: OnceLock<usize>,
+    /// How many large values other threads are still freeing.
+    freeing: AtomicUsize,
 }
 
 /// One owner's bytes in an account. Dropping it gives them back.
@@ -65,7 +67,26 @@ impl Default for Account {
 impl Account {
     /// The caller's own budget, which holds whatever the host has.
     pub(crate) fn new(budget: usize) -> Self {
-        Self { budget, ledger: Arc::new(Ledger { charged: 0.into(), spare: usize::MAX.into() }) }
+        Self { budget, ledger: Arc::new(Ledger { spare: usize::MAX.into(), ..Ledger::default() }) }
+    }
+
+    /// Frees something large of this job's without making the caller wait.
+    pub(crate) fn discard(&self, value: impl Send + 'static) {
+        struct Freeing(Arc<Ledger>);
+        impl Drop for Freeing {
+            fn drop(&mut self) {
+                self.0.freeing.fetch_sub(1, Ordering::Relaxed);
+            }
+        }
+        self.ledger.freeing.fetch_add(1, Ordering::Relaxed);
+        let value = (value, Freeing(self.ledger.clone()));
+        // A thread that cannot start drops its closure here.
+        drop(std::thread::Builder::new().spawn(move || drop(value)));
+    }
+
+    /// Whether something that is no longer charged still takes memory.
+    pub(super) fn is_freeing(&self) -> bool {
+        self.ledger.freeing.load(Ordering::Relaxed) > 0
     }
 
     /// The same account, in which charges made through this handle may take only `bytes` more.
@@ -86,6 +107,10 @@ impl Account {
 }
 
 impl Charge {
+    pub(crate) fn account(&self) -> &Account {
+        &self.account
+    }
+
     /// Makes the charge `bytes`, if the account has room for that.
     pub(crate) fn set(&mut self, bytes: usize) -> Result<(), OverBudget> {
         match bytes.cmp(&self.bytes) {

@@ -29,6 +29,7 @@ impl Whole {
     /// Prepares to keep this much under `partition`, or else under every symmetry. It asserts nothing yet.
     pub(crate) fn new(mut search: Search, solver: &Solver, keep: Keep, partition: Option<Partition>) -> Result<Self> {
         search.retire();
+        solver.interrupt().wait_for_room()?;
         let Search { record, mut lowering, .. } = search;
         lowering.update_symmetries(solver)?;
         let partition = partition.map_or_else(|| lowering.symmetries_within(&record.bounds, solver), Ok)?;

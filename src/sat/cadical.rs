@@ -4,8 +4,8 @@
 //! one loads and solves on a thread that a stopped caller can leave, and is freed on another.
 
 use super::{Answer, Backend, Failure, Interrupt, Limits, Literal};
-use crate::control::aside::{Aside, discard};
-use crate::control::{Cancel, Pulse};
+use crate::control::aside::Aside;
+use crate::control::{Account, Cancel, Pulse};
 
 /// A variable in no clause. Assuming it keeps CaDiCaL from first trying its "lucky" assignments,
 /// which often put every tuple in the instance.
@@ -30,6 +30,8 @@ pub struct Cadical {
     /// The literals of all clauses so far.
     literals: u64,
     conflicts: u64,
+    /// That of the job which last used it.
+    account: Option<Account>,
 }
 
 #[derive(Default)]
@@ -116,6 +118,10 @@ impl Backend for Cadical {
     }
 
     fn solve(&mut self, assumptions: &[Literal], limits: &Limits) -> Result<Answer, Failure> {
+        self.account = Some(limits.interrupt.account.clone());
+        if self.is_large() && limits.interrupt.wait_for_room().is_err() {
+            return Ok(Answer::Unknown);
+        }
         if let Some(left) = &mut self.left {
             let Ok((core, _)) = left.wait(&limits.interrupt) else { return Ok(Answer::Unknown) };
             (self.core, self.left) = (Some(core), None);
@@ -165,8 +171,8 @@ impl Backend for Cadical {
 
 impl Drop for Cadical {
     fn drop(&mut self) {
-        if self.is_large() {
-            discard((self.core.take(), self.left.take()));
+        if let Some(account) = self.account.as_ref().filter(|_| self.is_large()) {
+            account.discard((self.core.take(), self.left.take()));
         }
     }
 }

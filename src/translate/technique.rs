@@ -24,7 +24,12 @@ macro_rules! techniques {
             /// Every technique.
             pub const ALL: &[Self] = &[$(Self::$name),+];
 
-fn keeps(self) -> Keep { match self { $(Self::$name => Keep::$keep,)+ } } }
+            fn keeps(self) -> Keep {
+                match self {
+                    $(Self::$name => Keep::$keep,)+
+                }
+            }
+        }
     };
 }
 

@@ -120,7 +120,7 @@ fn a_requirement_is_broken_exactly_when_a_packet_breaks_it() {
 #[test]
 fn a_repair_meets_the_requirements_and_none_is_cheaper() {
     let kinds = Kinds::default();
-    for_seeds(300, |seed| {
+    for_seeds(1500, |seed| {
         let random = &mut Random::new(seed);
         let old = random_list(random, 4);
         let (new, required) = (edited(random, &old), random_list(random, 3));

@@ -16,7 +16,10 @@ use crate::translate::circuit::Clauses;
 const LEAST_SHARE: usize = 256;
 const CLAUSES_PER_SHARE: usize = 64;
 /// What a literal of a blocking clause takes in the back end, which copies it and learns clauses as long.
-const LITERAL_BYTES: usize = 16;
+const LITERAL_BYTES: usize = 48;
+
+/// For each choice, what the allocator holds on to of the back ends that came before.
+const TURNOVER_BYTES: usize = 192;
 
 /// A cell that tells solutions apart, and its literal.
 pub(super) type Choice = (usize, Literal);
@@ -96,7 +99,8 @@ impl Cubes {
     fn bytes(&self) -> usize {
         let waiting = self.splits.iter().filter_map(|split| split.waiting.as_ref());
         let kept = waiting.chain([&self.blocked]).map(|all| all.len() * all.first().map_or(0, Cells::bytes));
-        kept.sum::<usize>().saturating_add(self.blocked.len().saturating_mul(self.choices.len() * LITERAL_BYTES))
+        let kept = kept.sum::<usize>() + self.choices.len() * TURNOVER_BYTES;
+        kept.saturating_add(self.blocked.len().saturating_mul(self.choices.len() * LITERAL_BYTES))
     }
 
     /// Says whether any cell divides the blocked solutions.

@@ -8,7 +8,7 @@ use num_bigint::BigInt;
 use smallvec::SmallVec;
 
 use super::{Kind, Node, Ref, RelationId, Reuse, VarId};
-use crate::control::aside::discard;
+
 use crate::control::error::Result;
 use crate::control::hash::{HashMap, HashSet, IndexMap, IndexSet, hash_of};
 use crate::control::{Charge, Pulse, TERM_BYTES};
@@ -53,8 +53,8 @@ pub(crate) struct Arena {
 
 impl Drop for Arena {
     fn drop(&mut self) {
-        if self.lowered.len() > LARGE {
-            discard((std::mem::take(&mut self.nodes), std::mem::take(&mut self.lowered)));
+        if let Some(charge) = self.charge.as_ref().filter(|_| self.lowered.len() > LARGE) {
+            charge.account().discard((std::mem::take(&mut self.nodes), std::mem::take(&mut self.lowered)));
         }
     }
 }
