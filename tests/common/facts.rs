@@ -95,7 +95,7 @@ pub(super) const NAMING: &[Rule<Formula>] = &[
     ("anything with atoms", 2, |g, at| Some(g.formula_at(at))),
 ];
 
-/// The laws of an order, or nearly, each perhaps under a universal that it does not use.
+/// The laws of an order, or nearly.
 fn order_in_formulas(g: &mut Generator, at: Place) -> Option<Formula> {
     let (r, nodes) = g.graph()?;
     let (both_ways, other) = (r.intersection(r.transpose()), g.set(at));
@@ -110,11 +110,6 @@ fn order_in_formulas(g: &mut Generator, at: Place) -> Option<Formula> {
             r.some(),
         ]),
     ];
-    let laws = laws.map(|law| match g.random.below(4) {
-        0 => nodes.forall(|x| &law & x.is_in(Expr::univ())),
-        1 => other.forall(|_| law.clone()),
-        _ => law,
-    });
     Some(Formula::all(laws) & g.random.pick(&[r.is_in(&nodes * &nodes), true.into()]))
 }
 

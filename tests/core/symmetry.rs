@@ -170,12 +170,13 @@ fn an_order_is_laid_out_however_it_is_spelled() -> Result<()> {
         r.join(&r).is_in(&r) & both_ways.is_in(Expr::iden()),
         r.equals(r.closure()) & r.intersection(Expr::iden()).no(),
         &typed & Expr::iden().intersection(&nodes * Expr::univ()).intersection(r.closure()).no(),
-        &typed & nodes.forall(|x| r.acyclic() & x.join(&r).lone()),
+        &typed & r.closure().is_in(&r) & r.intersection(Expr::iden().intersection(&nodes * Expr::univ())).no(),
     ] {
         assert!(Solver::new().solve_with_statistics(&order, &bounds)?.1.used(Technique::OrderedBounds), "{order}");
         assert!(is_satisfiable(&(&order & r.some()), &bounds));
     }
-    // With no node the universal says nothing, and a relation that is not typed may have a cycle.
-    assert!(is_satisfiable(&(nodes.forall(|_| r.acyclic()) & (both_ways - Expr::iden()).some()), &bounds));
+    // Only the nodes are said to have no loop, so a relation that is not typed may have a cycle.
+    let loopless = r.intersection(Expr::iden().intersection(&nodes * Expr::univ())).no();
+    assert!(is_satisfiable(&(r.join(&r).is_in(&r) & loopless & (both_ways - Expr::iden()).some()), &bounds));
     Ok(())
 }

@@ -1,57 +1,25 @@
 //! Finds the relations that the facts show to have no cycle but loops, without saying `acyclic`.
 //!
-//! A transitive relation with a cycle relates each atom on it to itself, and each two both ways. A
-//! closed statement under `all x: d` holds unless `d` is empty, and then so is a relation whose pairs
-//! start in `d`.
+//! A transitive relation with a cycle relates each atom on it to itself, and each two both ways.
 
-use crate::control::hash::{HashSet, IndexMap};
+use crate::control::hash::HashMap;
 use crate::translate::lower::{Arena, Kind, Ref};
 
-/// A fact, or a closed conjunct of its body.
-pub(super) struct Evidence {
-    pub(super) fact: Ref,
-    /// The sets in which the relation's pairs must start for this to count.
+pub(super) struct ImpliedOrder {
+    pub(super) relation: Ref,
+    /// The facts that show it.
+    pub(super) evidence: [Ref; 2],
+    /// The sets in which the relation's pairs must start for them to count.
     pub(super) starts: Vec<Ref>,
 }
 
-#[derive(Default)]
-struct Known {
-    acyclic: Option<Evidence>,
-    transitive: Option<Evidence>,
-    one_way: Option<Evidence>,
-}
-
-/// Each such relation, with what shows it.
-pub(super) fn implied_orders(arena: &Arena, facts: &[Ref]) -> Vec<(Ref, Vec<Evidence>)> {
-    let mut known = IndexMap::<Ref, Known>::default();
-    for &fact in facts {
-        let mut note = |statement: Ref, domain: Option<Ref>| {
-            let evidence = |sets: Vec<Ref>| Some(Evidence { fact, starts: sets.into_iter().chain(domain).collect() });
-            if let Some(relation) = transitive(arena, statement) {
-                known.entry(relation).or_default().transitive = evidence(Vec::new());
-            } else if let Some((relation, sets)) = one_way(arena, statement) {
-                known.entry(relation).or_default().one_way = evidence(sets);
-            } else if let Some([closure, set]) =
-                arena.operands_of(statement, Kind::Acyclic).filter(|_| domain.is_some())
-            {
-                known.entry(arena[closure].operands[0]).or_default().acyclic = evidence(vec![set]);
-            }
-        };
-        note(fact, None);
-        if let (Kind::ForAll(..), &[domain, body], false) =
-            (arena[fact].kind, &arena[fact].operands[..], fact.is_negated())
-        {
-            arena.conjuncts(body, &mut HashSet::default(), |part| {
-                if arena[part].free.is_empty() && arena[domain].arity == 1 {
-                    note(part, Some(domain));
-                }
-            });
-        }
-    }
-    let shown = |Known { acyclic, transitive, one_way }| {
-        acyclic.map(|it| vec![it]).or(transitive.zip(one_way).map(|(a, b)| vec![a, b]))
+pub(super) fn implied_orders(arena: &Arena, facts: &[Ref]) -> Vec<ImpliedOrder> {
+    let closed = HashMap::from_iter(facts.iter().filter_map(|&fact| Some((transitive(arena, fact)?, fact))));
+    let order = |&fact: &Ref| {
+        let (relation, starts) = one_way(arena, fact)?;
+        Some(ImpliedOrder { relation, evidence: [*closed.get(&relation)?, fact], starts })
     };
-    known.into_iter().filter_map(|(relation, known)| Some((relation, shown(known)?))).collect()
+    if closed.is_empty() { Vec::new() } else { facts.iter().filter_map(order).collect() }
 }
 
 /// The `r` of `r.r in r`, `^r in r` or `r = ^r`.

@@ -3,7 +3,7 @@
 //! Any instance can be permuted so that, within a class, a chain visits the atoms in order, or the
 //! edges of an acyclic relation all lead to later atoms. That uses up the class's symmetry.
 
-use super::implied_orders::implied_orders;
+use super::implied_orders::{ImpliedOrder, implied_orders};
 use super::layers::{SortedPartition, classes_within};
 use super::{ClassId, Partition};
 use crate::logic::bounds::{AtomId, Bound, Bounds, Rows, TupleSet};
@@ -26,14 +26,14 @@ pub(crate) fn lay_out_orders(premises: &mut Premises) {
             relied_on.push(fact);
         }
     }
-    for (order, evidence) in implied_orders(arena, facts) {
+    for ImpliedOrder { relation: order, evidence, starts } in implied_orders(arena, facts) {
         let Some(id) = relation(order) else { continue };
         let mut layout = Layout { arena, bounds, partition: sorted.of(order), switchboard };
-        let starts = evidence.iter().flat_map(|it| &it.starts).map(|&set| layout.starts_within(order, set, facts));
+        let starts = starts.into_iter().map(|set| layout.starts_within(order, set, facts));
         if let Some(types) = starts.collect::<Option<Vec<_>>>()
             && layout.spend(id, |_, from, to| from <= to)
         {
-            relied_on.extend(types.into_iter().flatten().chain(evidence.iter().map(|it| it.fact)));
+            relied_on.extend(types.into_iter().flatten().chain(evidence));
         }
     }
     let acyclic = facts.iter().filter_map(|&fact| Some((fact, arena.operands_of(fact, Kind::Acyclic)?)));
