@@ -268,3 +268,17 @@ fn an_acyclic_expression_costs_what_a_named_relation_does() {
     };
     assert!(clauses(&r - &s, true.into()) <= clauses((&named).into(), named.equals(&r - &s)));
 }
+
+#[test]
+fn a_rule_with_a_quantifier_over_sets_is_not_taken_for_a_recursion() -> relfind::Result<()> {
+    let (r, pair, all) = (Relation::binary("r"), Variable::unary("pair"), Expr::univ());
+    let universe = Universe::new(0..2)?;
+    let mut bounds = Bounds::new(&universe);
+    bounds.at_most(&r, universe.all(2)?)?;
+    let always = |y: &Variable, z: &Variable| Formula::exists([pair.set_of(&all)], pair.equals(y + z));
+    let rule =
+        all.forall(|x| all.forall(|y| all.forall(|z| y.is_in(x.join(&r)).implies(z.is_in(x.join(&r)) | always(y, z)))));
+    let formula = r.intersection(Expr::iden()).no() & (&all * &all - Expr::iden()).is_in(&r) & rule;
+    assert_eq!(Solver::new().count(formula, &bounds)?, 1_u8.into());
+    Ok(())
+}

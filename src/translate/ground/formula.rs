@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Grounder;
+use crate::logic::syntax::Multiplicity;
 use crate::translate::circuit::{Built, Lit};
 use crate::translate::lower::{Kind, Ref, Reuse};
 
@@ -86,7 +87,10 @@ impl Grounder<'_> {
             Kind::Shortcut if negated && self.is_outermost(formula) => self.require(!node.operands[1], polarity),
             Kind::TotalOrder | Kind::Shortcut => self.require(node.operands[0].negated_if(negated), polarity),
             Kind::ForAll(variable, multiplicity) if negated => self.existential(formula, variable, multiplicity),
-            Kind::ForAll(variable, _) => self.universal(formula, variable, polarity),
+            Kind::ForAll(variable, multiplicity) => {
+                debug_assert_eq!(multiplicity, Multiplicity::One, "a universal over sets never reaches grounding");
+                self.universal(formula, variable, polarity)
+            }
             _ => match self.atomic_literal(formula, polarity)? {
                 Some(lit) => self.emit(&[lit]),
                 None => self.atomic_clauses(formula),

@@ -135,6 +135,8 @@ impl Arena {
         if premise.1.relation != head.1.relation
             || premise.1.arguments[anchor] != head.1.arguments[anchor]
             || conditions.iter().chain(&ends).any(|&part| self[part].uses(fixed))
+            // Steps are grounded in both polarities, which a quantifier over sets does not allow.
+            || conditions.iter().chain(&ends).any(|&part| !self.is_first_order(part) || !self.is_first_order(!part))
             || ends.iter().all(|&end| self.as_variable(end).is_none())
         {
             return None;

@@ -77,6 +77,9 @@ pub(super) fn read(arena: &Arena, facts: &[Ref], bounds: &Bounds) -> Option<Theo
     Some(Theory { atoms, tables: reader.tables, laws, is_complete })
 }
 
+/// An equivalence of no more levels than this is read.
+const HIGHEST_DOUBLED: u32 = 12;
+
 impl Reader<'_> {
     fn clauses(&mut self, formula: Ref) -> Option<Clauses> {
         let (node, negated) = (&self.arena[formula], formula.is_negated());
@@ -85,7 +88,7 @@ impl Reader<'_> {
             Kind::And if negated => self.any(operands),
             Kind::And => Some(operands.map(|part| self.clauses(part)).collect::<Option<Vec<_>>>()?.concat()),
             // Each side is read twice, which must not multiply far.
-            Kind::Iff if node.size <= MOST_SLOTS as u32 => {
+            Kind::Iff if node.size <= MOST_SLOTS as u32 && node.height <= HIGHEST_DOUBLED => {
                 let (left, right) = (node.operands[0], node.operands[1].negated_if(negated));
                 Some([self.any([!left, right])?, self.any([left, !right])?].concat())
             }
