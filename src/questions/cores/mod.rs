@@ -52,7 +52,12 @@ impl Solver {
                 _ => break,
             }
         }
-        examine(&mut self.search(bounds), formula, options)
+        let mut search = self.search(bounds);
+        let mut suspects = suspects_of(&mut search, formula)?;
+        if options.minimal {
+            suspects.solve_few_afresh();
+        }
+        judge(suspects, options)
     }
 }
 
@@ -77,11 +82,16 @@ impl Search {
 
 /// Diagnoses `formula` on top of what `search` holds, within its bounds.
 fn examine(search: &mut Search, formula: &Formula, options: CoreOptions) -> Result<Diagnosis> {
-    let mut suspects = Suspects::new(search, formula.constraints().into_iter().map(|part| (part.clone(), part)))?;
+    judge(suspects_of(search, formula)?, options)
+}
+
+fn suspects_of<'s>(search: &'s mut Search, formula: &Formula) -> Result<Suspects<'s, Formula>> {
+    Suspects::new(search, formula.constraints().into_iter().map(|part| (part.clone(), part)))
+}
+
+fn judge(mut suspects: Suspects<Formula>, options: CoreOptions) -> Result<Diagnosis> {
     if !suspects.conflict()? {
-        let instance = search.instance().expect("the last call was satisfiable");
-        search.solver().confirm(&instance, search.constraints().chain([formula]), search.bounds())?;
-        return Ok(Diagnosis::Sat(instance));
+        return suspects.instance().map(Diagnosis::Sat);
     }
     let stop = if options.minimal { suspects.minimise()? } else { None };
     let minimal = options.minimal && stop.is_none();
