@@ -39,10 +39,12 @@ impl Walk {
         solver: &Solver,
     ) -> Result<Self> {
         let (atoms, walks_orbits) = (search.bounds().universe().size(), matches!(coverage, Coverage::Every));
-        let mut whole = match coverage {
-            Coverage::Every => Whole::new(search, solver, Keep::Everything, None),
-            Coverage::Representatives(partition) => Whole::new(search, solver, Keep::Classes, Some(partition)),
-        }?;
+        let given = match coverage {
+            Coverage::Every => None,
+            Coverage::Representatives(partition) => Some(partition),
+        };
+        // A laid-out order would leave far more instances of each class than the predicate below does.
+        let mut whole = Whole::new(search, solver, Keep::Everything, given)?;
         let (capacity, mut partition) =
             (whole.translation().circuit.len(), whole.translation().scope.partition.clone());
         if !solver.symmetry_breaking || !solver.switchboard.allows(Technique::Orbits) {
