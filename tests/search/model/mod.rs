@@ -150,6 +150,8 @@ impl Model {
         }
         match self.part(step) {
             Err(Error::Stopped(_)) if (1..=5).contains(&limit) => self.events.push("stopped"),
+            // The search of sums counts conflicts even where the back end cannot.
+            Err(Error::Usage(relfind::Misuse::UncountedConflicts)) if limit == 4 => {}
             result => result.unwrap(),
         }
         self.lift_limits();
